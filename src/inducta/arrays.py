@@ -1,0 +1,11 @@
+"""Names for the array types that appear in signatures."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+Ints = NDArray[np.integer[Any]]
+Bools = NDArray[np.bool_]
+Words = NDArray[np.uint64]

@@ -1,0 +1,78 @@
+"""Results as sections of prose and grids, which the terminal, JSON and the report all show."""
+
+import unicodedata
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from rich.cells import cell_len
+
+Cell = str | int | float | None
+
+# Control characters, line separators and the marks that reorder text on screen.
+_ACTING = {
+    code: repr(chr(code))[1:-1]
+    for code in [*range(0xA0), 0x61C, *range(0x200E, 0x206A)]
+    if unicodedata.category(chr(code)) in ("Cc", "Cf", "Zl", "Zp")
+}
+
+
+@dataclass(frozen=True)
+class Section:
+    """A title, then sentences, a grid, preformatted lines and closing sentences, all optional."""
+
+    title: str
+    lines: Sequence[str] = ()
+    header: Sequence[str] = ()
+    rows: Sequence[Sequence[Cell]] = ()
+    verbatim: Sequence[str] = ()
+    closing: Sequence[str] = ()
+
+
+def inert(text: str) -> str:
+    r"""The text with everything that a terminal would act on spelled out.
+
+    >>> print(inert("\x1b[31mred"))
+    \x1b[31mred
+    """
+    return text.translate(_ACTING)
+
+
+def plural(count: float, noun: str, nouns: str = "") -> str:
+    """A count with its noun.
+
+    >>> plural(1, "row"), plural(1200, "class", "classes")
+    ('1 row', '1,200 classes')
+    """
+    return f"{count:,} {noun if count == 1 else nouns or noun + 's'}"
+
+
+def show_cell(cell: Cell) -> str:
+    """A grid's cell as text: fractions to four decimals, and None as nothing."""
+    if isinstance(cell, float):
+        return f"{round(cell, 4) + 0.0:.4f}"  # adding zero turns -0.0 into 0.0
+    return "" if cell is None else str(cell)
+
+
+def as_text(sections: Iterable[Section]) -> str:
+    """The sections as plain text that is safe to print."""
+    return "\n\n".join("\n".join(_lines(section)) for section in sections) + "\n"
+
+
+def _lines(section: Section) -> list[str]:
+    title = inert(section.title)
+    lines = [title, "-" * min(cell_len(title), 100)] if title else []
+    lines += map(inert, section.lines)
+    if section.rows:
+        lines += _grid(section.header, section.rows)
+    return [*lines, *map(inert, section.verbatim), *map(inert, section.closing)]
+
+
+def _grid(header: Sequence[str], rows: Sequence[Sequence[Cell]]) -> list[str]:
+    columns = []
+    for name, *cells in zip(header, *rows, strict=True):
+        texts = [inert(show_cell(cell)) for cell in (name, *cells)]
+        width = max(map(cell_len, texts))
+        numeric = not any(isinstance(cell, str) and cell for cell in cells)
+        pads = (" " * (width - cell_len(text)) for text in texts)
+        columns.append([p + t if numeric else t + p for p, t in zip(pads, texts, strict=True)])
+    return [("  " + "  ".join(line)).rstrip() for line in zip(*columns, strict=True)]

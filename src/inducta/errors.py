@@ -1,0 +1,22 @@
+"""The one error that bad input raises."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class InputError(ValueError):
+    """The table, the model or an option is wrong; the message names the cause and the cure."""
+
+
+def suggest(word: object, known: Iterable[object]) -> str:
+    """A sentence that helps with a name that is not among the known ones.
+
+    >>> suggest("agee", ["age", "income"])
+    "Did you mean 'age'?"
+    """
+    names = [str(name) for name in known]
+    folded = {name.casefold(): name for name in names}
+    if close := get_close_matches(str(word).casefold(), folded, n=1):
+        return f"Did you mean {folded[close[0]]!r}?"
+    listed = ", ".join(repr(name) for name in names[:10])
+    return f"Choose from {listed}{', ...' if len(names) > 10 else '.'}"

@@ -1,0 +1,47 @@
+"""What a model knows of its table: the attributes, the target and the classes."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+Label = str | bool | int | float
+Kind = Literal["category", "number", "date"]
+
+
+@dataclass(frozen=True)
+class Attribute:
+    """A column that is learned from. Dates are held as seconds since 1970."""
+
+    name: str
+    kind: Kind
+    values: tuple[Label, ...] = ()
+    """A category's values, all of one type, as declared or as first seen."""
+    has_rare_values: bool = False
+    """Whether training saw more values, too many and too rare to list."""
+
+    @property
+    def is_ordered(self) -> bool:
+        return self.kind != "category"
+
+    @cached_property
+    def positions(self) -> dict[Label, int]:
+        return {value: position for position, value in enumerate(self.values)}
+
+
+@dataclass(frozen=True)
+class Schema:
+    attributes: tuple[Attribute, ...]
+    target: str
+    classes: tuple[Label, ...]
+    """In sorted order, which is the order of all counts, votes and probabilities."""
+
+    def __getitem__(self, name: str) -> Attribute:
+        return self.attributes[self.positions[name]]
+
+    @cached_property
+    def positions(self) -> dict[str, int]:
+        return {attribute.name: position for position, attribute in enumerate(self.attributes)}
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return tuple(self.positions)
