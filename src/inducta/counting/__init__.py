@@ -1,0 +1,1 @@
+"""The kernels that learners share: grouping equal rows, tallies, partitions and bitsets."""

@@ -1,0 +1,22 @@
+"""Models: immutable plain data that predicts, prints and saves."""
+
+from inducta.model.base import Model, Origin
+from inducta.model.condition import Condition
+from inducta.model.rule import Counts, Rule
+from inducta.model.ruleset import RuleSet
+from inducta.model.schema import Attribute, Label, Schema
+from inducta.model.tree import Node, Tree
+
+__all__ = [
+    "Attribute",
+    "Condition",
+    "Counts",
+    "Label",
+    "Model",
+    "Node",
+    "Origin",
+    "Rule",
+    "RuleSet",
+    "Schema",
+    "Tree",
+]

@@ -42,6 +42,10 @@ class Schema:
     def positions(self) -> dict[str, int]:
         return {attribute.name: position for position, attribute in enumerate(self.attributes)}
 
+    @cached_property
+    def class_positions(self) -> dict[Label, int]:
+        return {label: position for position, label in enumerate(self.classes)}
+
     @property
     def names(self) -> tuple[str, ...]:
         return tuple(self.positions)

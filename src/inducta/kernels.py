@@ -1,0 +1,75 @@
+"""Compiling kernels, and running them on threads."""
+
+import os
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from contextvars import ContextVar
+from functools import cache
+from typing import Any, TypeVar, cast
+
+import numba
+from numba.core import event
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+# Below this many cells, handing work to a thread costs more than it saves.
+CELLS_WORTH_THREADS = 200_000
+
+_threads: ContextVar[int] = ContextVar("threads", default=1)
+
+
+def kernel(function: Function) -> Function:
+    """Compile on first use, keep the result on disk, and run without the interpreter's lock."""
+    compiled = numba.njit(cache=True, nogil=True, error_model="numpy", no_cfunc_wrapper=True)
+    return cast(Function, compiled(function))
+
+
+def on_compile(announce: Callable[[], None]) -> None:
+    """Call `announce` whenever a kernel is not on disk yet."""
+
+    class Announcer(event.Listener):  # type: ignore[misc]
+        def on_start(self, _: object) -> None:
+            announce()
+
+        def on_end(self, _: object) -> None:
+            pass
+
+    event.register("numba:compile", Announcer())
+
+
+def count_threads(n_jobs: int | None) -> int:
+    """None and -1 mean every core, and -2 all but one."""
+    cores: int = numba.config.NUMBA_NUM_THREADS
+    return n_jobs if n_jobs and n_jobs > 0 else max(1, cores + 1 + (n_jobs or -1))
+
+
+@contextmanager
+def using_threads(n_jobs: int | None) -> Iterator[None]:
+    token = _threads.set(count_threads(n_jobs))
+    try:
+        yield
+    finally:
+        _threads.reset(token)
+
+
+def threads_for(cells: int) -> int:
+    """How many threads a job that touches so many cells should use."""
+    return _threads.get() if cells >= CELLS_WORTH_THREADS else 1
+
+
+def in_parallel(work: Callable[[Item], Result], items: Iterable[Item], cells: int) -> list[Result]:
+    """`work` on each item, in order. Calls made from inside `work` stay on their thread."""
+    threads = threads_for(cells)
+    return list(_pool(threads).map(work, items) if threads > 1 else map(work, items))
+
+
+@cache
+def _pool(threads: int) -> ThreadPoolExecutor:
+    return ThreadPoolExecutor(threads, "inducta", initializer=_threads.set, initargs=(1,))
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_pool.cache_clear)  # a child inherits no threads

@@ -1,0 +1,64 @@
+"""The options that every learner has. Nothing here loads a kernel, so `--help` stays quick."""
+
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any, ClassVar, Literal
+
+from inducta.options import option, options
+from inducta.trace import Trace
+
+if TYPE_CHECKING:
+    from inducta.model import Model
+    from inducta.model.deciding import Decider
+    from inducta.table import Table
+
+Contradictions = Literal["majority", "drop", "keep"]
+
+
+@options
+class Judging:
+    """How much each class and each mistake counts."""
+
+    positive: Any = option(None, "The class that wins ties.", typed_as=str | None)
+    class_weight: Mapping[Any, float] | Sequence[str] | str | None = option(
+        None,
+        "A weight for each row of a class, as in bad=5, or 'balanced'.",
+        typed_as=list[str] | None,
+    )
+    costs: Sequence[Any] | str | None = option(
+        None,
+        "What a mistake costs, as in 'actual bad, predicted good: 5'. Others cost 1.",
+        typed_as=list[str] | None,
+        flag="--cost",
+    )
+
+
+@options
+class Learner(Judging):
+    """A method with its options. A subclass adds its own, and serves command and estimator."""
+
+    name: ClassVar[str]
+    needs_exact_numbers: ClassVar[bool] = False
+    """Whether numbers must stay distinct even in a big table, which is otherwise binned."""
+
+    minimize: bool = option(
+        False, "First resolve contradictions, cut the numbers and keep one reduct's columns."
+    )
+    contradictions: Contradictions = option(
+        "majority", "What minimising does with rows that agree on all but the class."
+    )
+    n_jobs: int | None = option(
+        None, "Threads to use on a big table; by default, every core. The model is the same."
+    )
+
+    @property
+    def method(self) -> str:
+        """Its name on the command line."""
+        return self.name
+
+    def learn(self, table: "Table", trace: Trace) -> "Model":
+        raise NotImplementedError
+
+    def refit(self, model: Any, table: "Table", decider: "Decider") -> "Model":
+        """Settle the answers on the original rows, after learning from altered ones."""
+        refitted: Model = model.recount(table.examples(model.tested), decider)
+        return refitted

@@ -1,0 +1,212 @@
+"""Columns of a pandas, polars or pyarrow frame, or of an array, as plain numpy data."""
+
+import numbers
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import date, datetime, time
+from decimal import Decimal
+from typing import Any
+
+import narwhals as nw
+import numpy as np
+from narwhals.dependencies import is_pandas_dataframe, is_pandas_series, is_polars_series
+
+from inducta.arrays import Floats
+from inducta.errors import InputError
+from inducta.model.schema import Kind, Label
+from inducta.model.spelling import spell_date, to_seconds
+
+
+@dataclass(frozen=True)
+class Column:
+    kind: Kind
+    data: Any
+    """Numbers or seconds, with NaN for a blank; or positions in `values`, with -1 for a blank."""
+    values: tuple[Label, ...] = ()
+    is_declared: bool = False
+    """Whether `values` came from the column's type, and so stand even if no row has them."""
+
+    def numbers(self) -> Floats:
+        return np.asarray(self.data, dtype=np.float64)
+
+    def as_category(self) -> "Column":
+        if self.kind == "category":
+            return self
+        found, first, codes = np.unique(self.data, return_index=True, return_inverse=True)
+        values = [None if value != value else value for value in found.tolist()]
+        if self.kind == "date":
+            values = [None if value is None else spell_date(value) for value in values]
+        order = np.argsort(first)
+        return _categories(np.argsort(order)[codes], [values[position] for position in order])
+
+    def take(self, rows: Any) -> "Column":
+        return Column(self.kind, self.data[rows], self.values, self.is_declared)
+
+
+class Frame:
+    """Any table of attributes. An array's columns are called x0, x1 and so on."""
+
+    def __init__(self, X: Any) -> None:
+        self._source: Any
+        if is_pandas_dataframe(X):
+            self._source, self.height, given = X, len(X), list(X.columns)
+        elif isinstance(frame := nw.from_native(X, pass_through=True), nw.DataFrame):
+            self._source, self.height, given = frame, len(frame), frame.columns
+        else:
+            self._source = _matrix(X)
+            self.height, given = len(self._source), list(range(self._source.shape[1]))
+        self.is_named = given != list(range(len(given)))
+        self.names = [str(name) for name in given] if self.is_named else unnamed(len(given))
+        for name, count in Counter(self.names).items():
+            if count > 1:
+                places = [str(at + 1) for at, other in enumerate(self.names) if other == name]
+                raise InputError(f"Columns {' and '.join(places)} are all called {name!r}.")
+
+    @property
+    def matrix(self) -> Any:
+        """The array behind the frame, if it is one of numbers; otherwise None."""
+        source = self._source
+        return source if isinstance(source, np.ndarray) and source.dtype.kind in "fiu" else None
+
+    def column(self, position: int) -> Column:
+        source, name = self._source, self.names[position]
+        if isinstance(source, nw.DataFrame):
+            return to_column(source.get_column(name).to_native(), name)
+        is_array = isinstance(source, np.ndarray)
+        return to_column(source[:, position] if is_array else source.iloc[:, position], name)
+
+
+def unnamed(width: int) -> list[str]:
+    return [f"x{position}" for position in range(width)]
+
+
+def _matrix(X: Any) -> Any:
+    if hasattr(X, "toarray"):
+        raise InputError("A sparse matrix is not supported; pass X.toarray().")
+    matrix = as_array(X)
+    if matrix.ndim != 2:
+        raise InputError(
+            f"X must be a table of rows and columns, but it has {matrix.ndim} dimension(s). "
+            "Reshape your data with array.reshape(-1, 1) for one column or (1, -1) for one row."
+        )
+    return matrix
+
+
+def as_array(values: Any) -> Any:
+    # Left to itself, numpy would turn the numbers in a list that also has text into text.
+    return np.asarray(values, dtype=None if hasattr(values, "__array__") else object)
+
+
+def to_column(values: Any, name: str) -> Column:
+    """A series of any library, an array or a list."""
+    if is_pandas_series(values):
+        return _from_pandas(values, name)
+    series = nw.from_native(values, series_only=True, pass_through=True)
+    if isinstance(series, nw.Series):
+        return _from_series(series, name)
+    return _from_array(as_array(values), name)
+
+
+def _from_pandas(series: Any, name: str) -> Column:
+    if series.dtype.name == "category":
+        codes, values = series.cat.codes.to_numpy(), series.cat.categories.tolist()
+        return _categories(codes, values, is_declared=True)
+    if series.dtype.kind == "M":
+        return _from_array(series.dt.tz_localize(None).to_numpy("datetime64[us]"), name)
+    if isinstance(series.dtype, np.dtype):
+        return _from_array(series.to_numpy(), name)
+    if series.dtype.kind in "fiu" and series.hasnans:
+        return Column("number", series.to_numpy(np.float64, na_value=np.nan))
+    codes, values = series.factorize()
+    return _from_objects(codes, values.tolist())
+
+
+def _from_series(series: Any, name: str) -> Column:
+    dtype = series.dtype
+    if dtype.is_numeric():
+        return _from_array(
+            (series.cast(nw.Float64) if dtype.is_decimal() else series).to_numpy(), name
+        )
+    if dtype in (nw.Date, nw.Datetime):
+        clock = series if dtype == nw.Date else series.dt.replace_time_zone(None)
+        return _from_array(clock.to_numpy(), name)
+    if dtype.is_nested():
+        raise InputError(f"Column {name!r} holds {dtype}, not numbers, dates or categories.")
+    if dtype not in (nw.String, nw.Categorical, nw.Enum):
+        return _from_objects(*_factorize(series.to_list()))
+    is_declared = dtype == nw.Enum
+    text = series.cast(nw.String)
+    values = dtype.categories if is_declared else text.drop_nulls().unique(maintain_order=True)
+    values = list(values) if is_declared else values.to_list()
+    if is_polars_series(series.to_native()):
+        codes = text.cast(nw.Enum(values)).to_native().to_physical().cast(int).fill_null(-1)
+    else:
+        codes = text.replace_strict(values, range(len(values)), return_dtype=nw.Int64).fill_null(-1)
+    return Column("category", codes.to_numpy().astype(np.int32), tuple(values), is_declared)
+
+
+def _from_array(array: Any, name: str) -> Column:
+    if array.dtype.kind in "fiu":
+        return Column("number", array)
+    if array.dtype.kind == "M":
+        seconds = (array.astype("datetime64[us]") - np.datetime64(0, "us")) / np.timedelta64(1, "s")
+        return Column("date", seconds)
+    if array.dtype.kind in "cm":
+        what = "Complex data" if array.dtype.kind == "c" else "Durations are"
+        raise InputError(f"{what} not supported: turn column {name!r} into real numbers.")
+    return _from_objects(*_factorize(array.tolist()))
+
+
+def _factorize(cells: list[Any]) -> tuple[Any, list[Any]]:
+    try:
+        values = list(dict.fromkeys(cells))
+    except TypeError:  # a list or a dict in a cell
+        return _factorize([cell if cell.__hash__ else str(cell) for cell in cells])
+    positions = {value: position for position, value in enumerate(values)}
+    return np.fromiter(map(positions.__getitem__, cells), np.int32, len(cells)), values
+
+
+def _from_objects(codes: Any, found: list[Any]) -> Column:
+    values = [_plain(value) for value in found]
+    known = [value for value in values if value is not None]
+    if known and all(type(value) is int for value in known) and len(known) == len(values):
+        return Column("number", np.array(values)[codes])
+    if known and all(type(value) in (int, float) for value in known):
+        return Column("number", np.array([*values, None], dtype=np.float64)[codes])
+    if known and all(isinstance(value, datetime) for value in known):
+        seconds = [None if value is None else to_seconds(value) for value in values]
+        return Column("date", np.array([*seconds, None], dtype=np.float64)[codes])
+    return _categories(codes, values)
+
+
+def _plain(value: Any) -> Any:
+    """The value as a built-in type, and None for every spelling of a blank."""
+    if isinstance(value, np.generic):
+        value = (value.astype("M8[us]") if isinstance(value, np.datetime64) else value).item()
+    if value is None or type(value) in (str, bool, int):
+        return value
+    if type(value).__name__ in ("NAType", "NaTType"):
+        return None
+    if isinstance(value, numbers.Real | Decimal):
+        return None if value != value else float(value)
+    if isinstance(value, date):
+        return value if isinstance(value, datetime) else datetime.combine(value, time())
+    return str(value)
+
+
+def _categories(codes: Any, found: Iterable[Any], is_declared: bool = False) -> Column:
+    """Give the values one type, which may merge some, and take the blanks out."""
+    values = [_plain(value) for value in found]
+    types = {type(value) for value in values if value is not None}
+    if types != {bool} and types != {int}:
+        convert = float if types <= {int, float} else _text
+        values = [None if value is None else convert(value) for value in values]
+    kept = tuple(value for value in dict.fromkeys(values) if value is not None)
+    positions = {value: position for position, value in enumerate(kept)}
+    lookup = np.array([*(positions.get(value, -1) for value in values), -1], dtype=np.int32)
+    return Column("category", lookup[codes], kept, is_declared)
+
+
+def _text(value: Any) -> str:
+    return spell_date(to_seconds(value)) if isinstance(value, datetime) else str(value)

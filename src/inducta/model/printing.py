@@ -1,0 +1,54 @@
+"""The phrases that printed trees and rule sets share."""
+
+from collections.abc import Sequence
+
+from inducta.model.deciding import CostMatrix
+from inducta.model.rule import Counts
+from inducta.model.schema import Label
+from inducta.model.spelling import spell, spell_number
+
+
+def show_counts(counts: Counts | None, classes: Sequence[Label]) -> str:
+    """What follows a line: its raw rows by class, each with its weight if that differs.
+
+    >>> show_counts(Counts((2, 6), (10.0, 6.0)), ["bad", "good"])
+    '  [bad 2 (weight 10), good 6]'
+    """
+    if counts is None:
+        return ""
+    parts = [
+        f"{spell(label)} {rows}" + ("" if weight == rows else f" (weight {weight:.10g})")
+        for label, rows, weight in zip(classes, counts.rows, counts.weights, strict=True)
+        if rows
+    ]
+    return f"  [{', '.join(parts) or 'no rows'}]"
+
+
+def show_votes(votes: Sequence[float], classes: Sequence[Label], signed: bool) -> str:
+    """
+    >>> show_votes([1, 4], ["no", "yes"], signed=True)
+    '+4 for yes, +1 for no'
+    """
+    given = sorted(zip(votes, classes, strict=True), key=lambda pair: -pair[0])
+    return ", ".join(
+        f"{'+' if signed and vote >= 0 else ''}{spell_number(vote)} for {spell(label)}"
+        for vote, label in [pair for pair in given if pair[0]] or given[:1]
+    )
+
+
+def show_costs(costs: CostMatrix, classes: Sequence[Label]) -> list[str]:
+    """A line for each entry but the usual ones: 1 for a wrong answer and 0 for a right one."""
+    return [
+        f"cost of actual {spell(actual)}, predicted {spell(predicted)}: {spell_number(cost)}"
+        for actual, row in zip(classes, costs, strict=True)
+        for predicted, cost in zip(classes, row, strict=True)
+        if cost != (actual != predicted) or (cost and len(classes) == 2)
+    ]
+
+
+def show_settled_costs(costs: CostMatrix | None, classes: Sequence[Label]) -> list[str]:
+    """Costs that need no step of their own, since the printed answers allow for them."""
+    if not costs:
+        return []
+    heading = "# The answers above already allow for these costs. Any other mistake costs 1."
+    return [heading, *show_costs(costs, classes)]

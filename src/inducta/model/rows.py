@@ -1,0 +1,128 @@
+"""Rows matched to a model's schema, on which its conditions can be tested."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from decimal import Decimal, InvalidOperation
+from typing import Any
+
+import numpy as np
+
+from inducta.arrays import Bools, Ints
+from inducta.errors import InputError, suggest
+from inducta.model.condition import Condition
+from inducta.model.frames import Column, Frame, unnamed
+from inducta.model.schema import Attribute, Label, Schema
+
+BLANK, UNSEEN = -1, -2
+_COMPARE = {"<": np.less, "<=": np.less_equal, ">": np.greater, ">=": np.greater_equal}
+
+
+@dataclass(frozen=True)
+class Rows:
+    height: int
+    columns: Mapping[str, Any]
+    """Doubles with NaN for a blank, or positions among an attribute's values, BLANK or UNSEEN."""
+
+    @classmethod
+    def of(cls, X: Any, schema: Schema, needed: Iterable[str]) -> "Rows":
+        """Take the needed columns of a frame by name, or of an array by position."""
+        if isinstance(X, Rows):
+            return X
+        frame = X if isinstance(X, Frame) else Frame(X)
+        positions = _positions(frame, schema)
+        columns = {}
+        for name in needed:
+            if name not in positions:
+                hint = suggest(name, frame.names)
+                raise InputError(f"The model tests the column {name!r}, which is absent. {hint}")
+            columns[name] = align(frame.column(positions[name]), schema[name])
+        return cls(frame.height, columns)
+
+    def holds(self, condition: Condition, among: Ints | None = None) -> Bools:
+        """Which of the rows, or of those listed, pass."""
+        attribute = condition.attribute
+        data = self.columns[attribute.name]
+        data = data if among is None else data[among]
+        held: Bools
+        if not attribute.is_ordered:
+            passes = np.full(len(attribute.values) + 2, condition.negated)
+            passes[[attribute.positions[v] for v in condition.values]] = not condition.negated
+            passes[BLANK] = condition.or_missing
+            held = passes.take(data)
+            return held
+        if condition.is_range:
+            held, *others = (_COMPARE[sign](data, bound) for sign, bound in condition.comparisons)
+            held = held & others[0] if others else held
+        else:
+            held = (np.isin(data, condition.values) != condition.negated) & ~np.isnan(data)
+        if condition.or_missing:
+            held |= np.isnan(data)
+        return held
+
+    def satisfying(self, conditions: Iterable[Condition], among: Ints | None = None) -> Ints:
+        """The positions of the rows, or of those listed, that pass every condition."""
+        for condition in conditions:
+            passed = np.flatnonzero(self.holds(condition, among))
+            among = passed if among is None else among[passed]
+        return np.arange(self.height) if among is None else among
+
+
+def _positions(frame: Frame, schema: Schema) -> Mapping[str, int]:
+    width = len(schema.attributes)
+    if frame.is_named or not frame.names:
+        learned_from_array = list(schema.names) == unnamed(width) and width == len(frame.names)
+        if not (learned_from_array and schema.positions.keys().isdisjoint(frame.names)):
+            return {name: position for position, name in enumerate(frame.names)}
+    if len(frame.names) != width:
+        raise InputError(f"X has {len(frame.names)} columns with no names; the model has {width}.")
+    return schema.positions
+
+
+def align(column: Column, attribute: Attribute) -> Any:
+    """A column in the form that `Rows` holds for the attribute."""
+    if not attribute.is_ordered:
+        column = column.as_category()
+        positions = match(column.values, attribute.values, attribute.name)
+        return np.array([*positions, BLANK], dtype=np.int32).take(column.data)
+    if column.kind == attribute.kind:
+        return column.numbers()
+    column = column.as_category()
+    if not column.values or (attribute.kind == "number" and not isinstance(column.values[0], str)):
+        return np.array([*column.values, np.nan], dtype=np.float64)[column.data]
+    raise InputError(
+        f"Column {attribute.name!r} must hold {attribute.kind}s, as it did in training, "
+        f"but it has {column.values[0]!r}."
+    )
+
+
+def match(given: Sequence[Label], known: Sequence[Label], name: str) -> list[int]:
+    """Where each given value is among the known ones, False matching 'FALSE' and 7 '007'."""
+    if not given or not known or isinstance(given[0], str) == isinstance(known[0], str):
+        positions = {value: position for position, value in enumerate(known)}
+        return [positions.get(value, UNSEEN) for value in given]
+    spellings = defaultdict(list)
+    for position, value in enumerate(known):
+        spellings[_meaning(value)].append(position)
+    meanings = [_meaning(value) for value in given]
+    if {kind for kind, _ in meanings}.isdisjoint(kind for kind, _ in spellings):
+        raise InputError(
+            f"Column {name!r} has values such as {given[0]!r}, "
+            f"but the model knows it by values such as {known[0]!r}."
+        )
+    for value, meaning in zip(given, meanings, strict=True):
+        if len(places := spellings.get(meaning, ())) > 1:
+            rivals = " or ".join(repr(known[place]) for place in places)
+            raise InputError(f"In column {name!r}, {value!r} could be {rivals}. Pass it as text.")
+    return [spellings.get(meaning, [UNSEEN])[0] for meaning in meanings]
+
+
+def _meaning(value: Label) -> tuple[str, object]:
+    text = str(value)
+    if text.lower() in ("true", "false"):
+        return "boolean", text.lower()
+    try:
+        number = Decimal(text)
+    except InvalidOperation:
+        return "text", text
+    return ("number", number) if number.is_finite() and "_" not in text else ("text", text)

@@ -1,0 +1,40 @@
+"""A rule, and the training rows behind it."""
+
+from dataclasses import dataclass
+
+from inducta.model.condition import Condition
+from inducta.model.schema import Label
+from inducta.model.spelling import spell
+
+
+@dataclass(frozen=True, slots=True)
+class Counts:
+    """For each class, the raw rows and their total weight."""
+
+    rows: tuple[int, ...]
+    weights: tuple[float, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Rule:
+    conditions: tuple[Condition, ...]
+    answer: Label
+    """The class that it concludes or, if it votes or gives points, favours most."""
+    counts: Counts | None = None
+    """The rows that it covers; in a first-match list, those that no earlier rule took."""
+    votes: tuple[float, ...] = ()
+    """Its votes or points for each class, in a model that adds them up."""
+
+    @property
+    def n_conditions(self) -> int:
+        return sum(condition.size for condition in self.conditions)
+
+    @property
+    def premise(self) -> str:
+        return " and ".join(map(str, self.conditions)) or "always"
+
+    def __str__(self) -> str:
+        return f"if {self.premise} then {spell(self.answer)}"
+
+    def __repr__(self) -> str:
+        return f"Rule({str(self)!r})"

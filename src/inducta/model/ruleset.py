@@ -1,0 +1,227 @@
+"""Rules that answer by first match, by vote, or by a sum of points."""
+
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from decimal import Decimal
+from functools import cached_property
+from typing import Literal, Self
+
+import numpy as np
+
+from inducta.arrays import Floats, Ints
+from inducta.model.base import Examples, Model
+from inducta.model.condition import Condition
+from inducta.model.deciding import CostMatrix, Decider, cheapest, first_best
+from inducta.model.printing import show_costs, show_counts, show_settled_costs, show_votes
+from inducta.model.rows import Rows
+from inducta.model.rule import Counts, Rule
+from inducta.model.schema import Label
+from inducta.model.spelling import spell, spell_number
+
+Combine = Literal["first", "vote", "points"]
+VOTE_DIGITS = 6
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class RuleSet(Model):
+    rules: tuple[Rule, ...] = field()
+    default: Rule
+    """Answers for rows that no rule fits. In a points model, its votes are the starting points."""
+    combine: Combine = "first"
+    tie_order: tuple[Label, ...] = ()
+    """With votes or points: every class, in the order in which they win ties."""
+    doubling: float = 1.0
+    """With points: how many double a class's odds."""
+    shift: tuple[float, ...] = ()
+    """With points: the part of the starting points that comes from costs, not from the odds."""
+
+    def conditions(self) -> Iterable[Condition]:
+        return (condition for rule in self.rules for condition in rule.conditions)
+
+    @property
+    def ends_with_costs(self) -> bool:
+        """Whether the cost matrix is a last step, and not already part of answers or points."""
+        return bool(self.costs) and self.combine != "first" and not self.shift
+
+    @cached_property
+    def whole_votes(self) -> tuple[Floats, int]:
+        """Each rule's votes, then the starting ones, times a power of ten that makes them whole.
+
+        Whole numbers add up the same in any order and in any engine, so a tie stays a tie.
+        """
+        start = self.default.votes or (0.0,) * len(self.schema.classes)
+        return made_whole([*(rule.votes for rule in self.rules), start])
+
+    def coverage(self, rows: Rows) -> Iterable[Ints]:
+        """The rows to which each rule applies, and lastly those that no rule fits."""
+        unfit = np.ones(rows.height, dtype=bool)
+        for rule in self.rules:
+            fitting = rows.satisfying(rule.conditions)
+            yield fitting[unfit[fitting]] if self.combine == "first" else fitting
+            unfit[fitting] = False
+        yield np.flatnonzero(unfit)
+
+    def first_fit(self, rows: Rows) -> Ints:
+        """For each row, the position of the first rule that fits, the default being last."""
+        positions = np.empty(rows.height, dtype=np.int32)
+        for position, among in reversed(list(enumerate(self.coverage(rows)))):
+            positions[among] = position
+        return positions
+
+    def whole_totals(self, rows: Rows) -> Floats:
+        """Each row's total for each class, in the units of `whole_votes`."""
+        votes, _ = self.whole_votes
+        totals = np.repeat(votes[-1][:, None], rows.height, axis=1)
+        for given, among in zip(votes[:-1], self.coverage(rows), strict=False):
+            for c in np.flatnonzero(given):
+                totals[c, among] += given[c]
+        return totals.T
+
+    def decide(self, rows: Rows) -> Ints:
+        positions = self.schema.class_positions
+        if self.combine == "first":
+            answers = np.array([positions[rule.answer] for rule in (*self.rules, self.default)])
+            return answers.take(self.first_fit(rows))
+        totals = self.whole_totals(rows)
+        order = [positions[label] for label in self.tie_order]
+        if not (self.costs and self.ends_with_costs):
+            chosen = first_best(totals, order)
+        elif self.combine == "vote":
+            chosen = first_best(-(totals @ made_whole(self.costs)[0]), order)
+        else:
+            chosen = cheapest(self._odds(totals), self.costs, order)
+        if self.combine == "vote":
+            chosen[~totals.any(axis=1)] = positions[self.default.answer]
+        return chosen
+
+    def probabilities(self, rows: Rows) -> Floats:
+        if self.combine == "first":
+            return self.rule_probabilities.take(self.first_fit(rows), axis=0)
+        shares = self.whole_totals(rows)
+        if self.combine == "points":
+            shares = self._odds(shares)
+        else:
+            shares[~shares.any(axis=1)] = self.rule_probabilities[-1]
+        return np.ascontiguousarray(shares / shares.sum(axis=1, keepdims=True))
+
+    def _odds(self, whole_totals: Floats) -> Floats:
+        totals = whole_totals / self.whole_votes[1] - np.array(self.shift or 0.0)
+        odds: Floats = np.exp2((totals - totals.max(axis=1, keepdims=True)) / self.doubling)
+        return odds
+
+    @cached_property
+    def rule_probabilities(self) -> Floats:
+        """Class shares under each rule, the default last. One with no rows takes the table's."""
+        rules = (*self.rules, self.default)
+        counts = [self.totals if r.counts and not any(r.counts.rows) else r.counts for r in rules]
+        return self._shares([rule.answer for rule in rules], counts)
+
+    def recount(self, examples: Examples, decider: Decider | None = None) -> Self:
+        """With a decider, votes become the covered class weights; points stay as they are."""
+        classes = self.schema.classes
+        rules = [
+            self._recounted(rule, examples.count(among, len(classes)), decider)
+            for rule, among in zip(
+                (*self.rules, self.default), self.coverage(examples.rows), strict=True
+            )
+        ]
+        totals = examples.count(slice(None), len(classes))
+        model = replace(self, rules=tuple(rules[:-1]), default=rules[-1], totals=totals)
+        return model._decided_by(decider) if decider else model
+
+    def _recounted(self, rule: Rule, counts: Counts, decider: Decider | None) -> Rule:
+        if decider is None or self.combine == "points":
+            return replace(rule, counts=counts)
+        answer = self.schema.classes[decider.answer(counts.weights)]
+        votes = (
+            as_votes(counts.weights) if self.combine == "vote" and rule is not self.default else ()
+        )
+        return Rule(rule.conditions, answer, counts, votes)
+
+    def _decided_by(self, decider: Decider) -> Self:
+        if self.combine == "first":
+            return replace(self, costs=decider.costs)
+        classes, order = self.schema.classes, decider.tie_order
+        model = replace(self, costs=decider.costs, tie_order=tuple(classes[c] for c in order))
+        if self.combine == "vote":
+            return model
+        shift = _cost_shift(decider.costs, self.doubling, order[0])
+        start = np.array(self.default.votes) - np.array(self.shift or 0) + np.array(shift or 0)
+        model = replace(
+            model, default=replace(model.default, votes=tuple(start.tolist())), shift=shift
+        )
+        unfit = replace(model, rules=()).decide(Rows(1, {}))[0]
+        return replace(model, default=replace(model.default, answer=classes[unfit]))
+
+    def line(self, position: int) -> str:
+        """A rule as it is printed; the position after the last rule is the default's."""
+        classes = self.schema.classes
+        is_default = position == len(self.rules)
+        rule = self.default if is_default else self.rules[position]
+        counts = show_counts(rule.counts, classes)
+        if self.combine == "points":
+            points = show_votes(rule.votes, classes, signed=True)
+            return (
+                f"start with {points}" if is_default else f"if {rule.premise} then {points}{counts}"
+            )
+        if is_default:
+            return f"{'otherwise' if self.rules else 'always'} {spell(rule.answer)}{counts}"
+        if self.combine == "first":
+            return f"{'else ' if position else ''}{rule}{counts}"
+        if rule.counts and rule.counts.rows == rule.votes:
+            counts = ""  # the votes are the counts
+        return f"if {rule.premise} then vote {show_votes(rule.votes, classes, False)}{counts}"
+
+    def lines(self) -> list[str]:
+        *rules, default = map(self.line, range(len(self.rules) + 1))
+        if self.combine == "first" or (self.combine == "vote" and not rules):
+            return [*rules, default, *show_settled_costs(self.costs, self.schema.classes)]
+        if self.combine == "vote":
+            heading = "# Every rule that fits casts its votes."
+            body = [*rules, default]
+        else:
+            heading = "# Every rule that fits adds its points."
+            body = [default, *rules, self._formula()]
+        ties = "ties go to " + ", then ".join(map(spell, self.tie_order))
+        if not (self.costs and self.ends_with_costs):
+            costs = show_settled_costs(self.costs, self.schema.classes)
+            return [f"{heading} The highest total wins.", *body, ties, *costs]
+        amount = "votes" if self.combine == "vote" else "probability"
+        last_step = [
+            f"# Last, price each answer: over the actual classes, add up {amount} times cost.",
+            "# The cheapest answer wins. A mistake that is not listed costs 1.",
+        ]
+        return [heading, *body, *last_step, *show_costs(self.costs, self.schema.classes), ties]
+
+    def _formula(self) -> str:
+        formula = f"probability is proportional to 2 ^ (total / {spell_number(self.doubling)})"
+        if not self.shift:
+            return formula
+        added = show_votes(self.shift, self.schema.classes, signed=True)
+        return f"{formula}, without what costs added to the start: {added}"
+
+
+def as_votes(weights: Sequence[float]) -> tuple[float, ...]:
+    """Class weights with few enough decimals to print in full and to add up exactly."""
+    places = max(0, min(4, VOTE_DIGITS - len(str(int(max(weights))))))
+    return tuple(round(float(weight), places) for weight in weights)
+
+
+def made_whole(numbers: Sequence[Sequence[float]]) -> tuple[Floats, int]:
+    """The numbers times the smallest power of ten that makes all of them whole, and that power."""
+    fractions = {number for row in numbers for number in row if number % 1}
+    places = max((-int(Decimal(repr(n)).as_tuple().exponent) for n in fractions), default=0)
+    return np.round(np.array(numbers, dtype=np.float64) * 10.0**places), 10**places
+
+
+def _cost_shift(costs: CostMatrix | None, doubling: float, wins_ties: int) -> tuple[float, ...]:
+    """With two classes, the whole points that make the highest total the cheapest answer."""
+    if not costs or len(costs) != 2:
+        return ()
+    regrets = costs[0][1] - costs[0][0], costs[1][0] - costs[1][1]
+    if min(regrets) <= 0:
+        return ()
+    lead = round(doubling * math.log2(regrets[1] / regrets[0]), 9)
+    points = float(math.floor(lead) if wins_ties == 1 else math.ceil(lead))
+    return (0.0, points) if points >= 0 else (-points, 0.0)

@@ -1,0 +1,67 @@
+"""How names, values, numbers and dates are written, so that each reads back as itself."""
+
+import json
+import re
+import unicodedata
+from datetime import datetime, timedelta
+from decimal import Decimal
+
+from inducta.model.schema import Label
+
+EPOCH = datetime(1970, 1, 1)
+KEYWORDS = frozenset(
+    ["and", "or", "not", "in", "is", "if", "then", "else", "otherwise", "missing", "always"]
+)
+_SYNTAX = re.compile(r'[=<>!{}\[\],"#:;\\]|^ | $|  |^$')
+
+
+def spell(value: Label) -> str:
+    r"""A name or a value, in quotes if it could be taken for part of a rule.
+
+    >>> print(spell("light rain"), spell("nuts, bolts"), spell("a\nb"), spell(2.50))
+    light rain "nuts, bolts" "a\nb" 2.5
+    """
+    if not isinstance(value, str):
+        return spell_number(value) if isinstance(value, float) else str(value)
+    plain = value.isprintable() and not _SYNTAX.search(value)
+    if plain and KEYWORDS.isdisjoint(value.split(" ")):
+        return value
+    return '"' + "".join(map(_escape, value)) + '"'
+
+
+def _escape(character: str) -> str:
+    hidden = not character.isprintable() and unicodedata.category(character) != "Cn"
+    return json.dumps(character)[1:-1] if hidden or character in '"\\' else character
+
+
+def spell_number(number: float) -> str:
+    """Every digit that the double needs and no more.
+
+    >>> spell_number(70.0), spell_number(3e-7), spell_number(1e300)
+    ('70', '0.0000003', '1e+300')
+    """
+    text = repr(float(number))
+    if "e" in text and 1e-9 <= abs(number) < 1:
+        return f"{Decimal(text):f}"
+    return text.removesuffix(".0")
+
+
+def to_moment(seconds: float) -> datetime:
+    return EPOCH + timedelta(seconds=seconds)
+
+
+def to_seconds(moment: datetime) -> float:
+    """The time on the clock, whatever its zone, as seconds since 1970."""
+    return (moment.replace(tzinfo=None) - EPOCH).total_seconds()
+
+
+def spell_date(seconds: float) -> str:
+    """
+    >>> spell_date(86400), spell_date(90000)
+    ('1970-01-02', '1970-01-02T01:00:00')
+    """
+    return to_moment(seconds).isoformat().removesuffix("T00:00:00")
+
+
+def spell_ordered(value: float, is_date: bool) -> str:
+    return spell_date(value) if is_date else spell_number(value)

@@ -1,0 +1,148 @@
+"""A decision tree, held flat so that nothing recurses over it."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from inducta.arrays import Floats, Ints
+from inducta.model.base import Examples, Model
+from inducta.model.condition import Condition
+from inducta.model.deciding import Decider
+from inducta.model.printing import show_counts, show_settled_costs
+from inducta.model.rows import Rows
+from inducta.model.rule import Counts, Rule
+from inducta.model.schema import Label
+from inducta.model.spelling import spell
+
+
+@dataclass(frozen=True, slots=True)
+class Node:
+    parent: int
+    """Its parent's position, or -1 for the root."""
+    condition: Condition | None
+    """The branch that leads here, or None for the root."""
+    answer: Label
+    """The answer for a row that stops here, at a leaf or because it fits no branch."""
+    counts: Counts | None = None
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Tree(Model):
+    nodes: tuple[Node, ...]
+    """In printed order. A node's branches test one attribute, and no value fits two of them."""
+
+    @cached_property
+    def children(self) -> tuple[tuple[int, ...], ...]:
+        found: list[list[int]] = [[] for _ in self.nodes]
+        for position, node in enumerate(self.nodes[1:], 1):
+            found[node.parent].append(position)
+        return tuple(map(tuple, found))
+
+    @cached_property
+    def depths(self) -> tuple[int, ...]:
+        depths = [0]
+        for node in self.nodes[1:]:
+            depths.append(depths[node.parent] + 1)
+        return tuple(depths)
+
+    @property
+    def depth(self) -> int:
+        return max(self.depths)
+
+    @cached_property
+    def leaves(self) -> tuple[int, ...]:
+        return tuple(position for position, below in enumerate(self.children) if not below)
+
+    def branch(self, position: int) -> Condition:
+        """The condition that leads to a node other than the root."""
+        condition = self.nodes[position].condition
+        assert condition is not None
+        return condition
+
+    def path(self, position: int) -> tuple[Condition, ...]:
+        """The conditions from the root down to a node."""
+        conditions = []
+        while position > 0:
+            conditions.append(self.branch(position))
+            position = self.nodes[position].parent
+        return tuple(reversed(conditions))
+
+    @cached_property
+    def rules(self) -> tuple[Rule, ...]:
+        """One rule for each leaf. A tree that is only a root has none, just its default answer."""
+        leaves = ((leaf, self.nodes[leaf]) for leaf in self.leaves if leaf)
+        return tuple(Rule(self.path(leaf), node.answer, node.counts) for leaf, node in leaves)
+
+    def conditions(self) -> Iterable[Condition]:
+        return map(self.branch, range(1, len(self.nodes)))
+
+    def reach(self, rows: Rows) -> Iterator[tuple[int, Ints]]:
+        """Each node that some rows reach, with those rows; a parent comes before its children."""
+        waiting: list[tuple[int, Ints]] = [(0, np.arange(rows.height))]
+        while waiting:
+            position, among = waiting.pop()
+            yield position, among
+            for child in self.children[position]:
+                if len(passed := rows.satisfying([self.branch(child)], among)):
+                    waiting.append((child, passed))
+
+    def stops(self, rows: Rows) -> Ints:
+        """The node at which each row stops."""
+        stops = np.zeros(rows.height, dtype=np.int32)
+        for position, among in self.reach(rows):
+            stops[among] = position
+        return stops
+
+    def decide(self, rows: Rows) -> Ints:
+        return self._answers.take(self.stops(rows))
+
+    def probabilities(self, rows: Rows) -> Floats:
+        return self.node_probabilities.take(self.stops(rows), axis=0)
+
+    @cached_property
+    def _answers(self) -> Ints:
+        return np.array([self.schema.class_positions[node.answer] for node in self.nodes])
+
+    @cached_property
+    def node_probabilities(self) -> Floats:
+        """Class probabilities at each node. A branch with no rows takes its parent's."""
+        counts: list[Counts | None] = []
+        for node in self.nodes:
+            is_empty = node.counts is not None and not any(node.counts.rows) and node.parent >= 0
+            counts.append(counts[node.parent] if is_empty else node.counts)
+        return self._shares([node.answer for node in self.nodes], counts)
+
+    def recount(self, examples: Examples, decider: Decider | None = None) -> Self:
+        classes = self.schema.classes
+        counts = [examples.count(slice(0), len(classes))] * len(self.nodes)
+        for position, among in self.reach(examples.rows):
+            counts[position] = examples.count(among, len(classes))
+        nodes: list[Node] = []
+        for node, count in zip(self.nodes, counts, strict=True):
+            answer = node.answer
+            if decider and node.parent >= 0 and not any(count.rows):
+                answer = nodes[node.parent].answer
+            elif decider:
+                answer = classes[decider.answer(count.weights, counts[max(node.parent, 0)].weights)]
+            nodes.append(Node(node.parent, node.condition, answer, count))
+        costs = decider.costs if decider else self.costs
+        return replace(self, nodes=tuple(nodes), totals=counts[0], costs=costs)
+
+    def line(self, position: int) -> str:
+        """A node as it is printed, without its indent."""
+        node = self.nodes[position]
+        answer, counts = spell(node.answer), show_counts(node.counts, self.schema.classes)
+        if position == 0:
+            return f"{'otherwise' if self.children[0] else 'always'} {answer}{counts}"
+        if self.children[position]:
+            return f"{node.condition}{counts}  otherwise {answer}"
+        return f"{node.condition} -> {answer}{counts}"
+
+    def lines(self) -> list[str]:
+        branches = [
+            "  " * (self.depths[at] - 1) + self.line(at) for at in range(1, len(self.nodes))
+        ]
+        return [*branches, self.line(0), *show_settled_costs(self.costs, self.schema.classes)]

@@ -1,0 +1,154 @@
+"""Checking that a model from a file is whole and means one thing."""
+
+import math
+from collections.abc import Iterable, Sequence
+from itertools import pairwise
+from typing import TypeVar
+
+from inducta.errors import InputError
+from inducta.limits import MAX_CLASSES, MAX_COLUMNS
+from inducta.model.base import Model
+from inducta.model.condition import Condition
+from inducta.model.rule import Counts
+from inducta.model.ruleset import RuleSet
+from inducta.model.schema import Label, Schema
+from inducta.model.tree import Tree
+
+M = TypeVar("M", bound=Model)
+
+_FIRST_SECOND, _LAST_SECOND = -62_135_596_800, 253_402_300_799  # the years 1 and 9999
+_MAX_VOTE, _MAX_VOTE_PLACES = 1e15, 9
+
+
+def validate(model: M) -> M:
+    """The model itself, or an InputError that ends a sentence about its file."""
+    schema = model.schema
+    _check_schema(schema)
+    _check_counts(model.totals, schema)
+    if model.costs is not None:
+        _require(len(model.costs) == len(schema.classes), "its costs do not match its classes")
+        for row in model.costs:
+            _check_amounts(row, schema, "costs")
+    if isinstance(model, Tree):
+        _check_tree(model)
+    elif isinstance(model, RuleSet):
+        _check_rules(model)
+    for condition in model.conditions():
+        _check_condition(condition)
+    return model
+
+
+def _require(holds: object, fault: str) -> None:
+    if not holds:
+        raise InputError(f"{fault}.")
+
+
+def _check_schema(schema: Schema) -> None:
+    _require(len(schema.attributes) <= MAX_COLUMNS, f"it has over {MAX_COLUMNS:,} attributes")
+    _require(len(schema.positions) == len(schema.attributes), "two attributes share a name")
+    _require(0 < len(schema.classes) <= MAX_CLASSES, f"it needs 1 to {MAX_CLASSES:,} classes")
+    _check_labels(schema.classes, "classes")
+    _require(list(schema.classes) == sorted(schema.classes), "its classes are not in sorted order")
+    for attribute in schema.attributes:
+        _check_labels(attribute.values, f"values of {attribute.name!r}")
+
+
+def _check_labels(labels: Sequence[Label], what: str) -> None:
+    _require(len(set(map(type, labels))) <= 1, f"the {what} are of mixed types")
+    _require(len(set(labels)) == len(labels), f"the {what} repeat")
+
+
+def _check_condition(condition: Condition) -> None:
+    attribute = condition.attribute
+    about = f"a condition on {attribute.name!r}"
+    if not attribute.is_ordered:
+        _require(not condition.is_range, f"{about} has a bound, but that is a category")
+        known = all(value in attribute.positions for value in condition.values)
+        _require(known, f"{about} has a value that is not among the attribute's")
+        return
+    mixed = condition.is_range and (condition.values or condition.negated)
+    _require(not mixed, f"{about} has both a bound and a list")
+    for value in (*condition.values, *(bound for _, bound in condition.comparisons)):
+        _require(type(value) in (int, float) and abs(value) < 2**1024, f"{about} needs a number")  # type: ignore[arg-type]
+        in_calendar = attribute.kind != "date" or _FIRST_SECOND <= float(value) <= _LAST_SECOND
+        _require(in_calendar, f"{about} has a date outside the years 1 to 9999")
+
+
+def _check_counts(counts: Counts | None, schema: Schema) -> None:
+    for amounts in (counts.rows, counts.weights) if counts else ():
+        _require(len(amounts) == len(schema.classes), "some counts do not match its classes")
+        _require(min(amounts) >= 0 and sum(amounts) < math.inf, "a count is negative or too large")
+
+
+def _check_amounts(amounts: Sequence[float], schema: Schema, what: str) -> None:
+    _require(len(amounts) == len(schema.classes), f"some {what} do not match its classes")
+    _require(all(abs(a) < _MAX_VOTE for a in amounts), f"{what} must be below {_MAX_VOTE:g}")
+    exact = all(round(amount, _MAX_VOTE_PLACES) == amount for amount in amounts)
+    _require(exact, f"{what} can have at most {_MAX_VOTE_PLACES} decimals")
+
+
+def _check_answers(outcomes: Iterable[tuple[Label, Counts | None]], schema: Schema) -> None:
+    for answer, counts in outcomes:
+        is_class = answer in schema.class_positions and type(answer) is type(schema.classes[0])
+        _require(is_class, f"the answer {answer!r} is not one of its classes")
+        _check_counts(counts, schema)
+
+
+def _check_tree(tree: Tree) -> None:
+    nodes = tree.nodes
+    _require(nodes and nodes[0].parent == -1 and not nodes[0].condition, "its tree has no root")
+    open_path = [0]
+    for position, node in enumerate(nodes[1:], 1):
+        while open_path and open_path[-1] != node.parent:
+            open_path.pop()
+        _require(open_path and node.condition, f"node {position} is not a branch of a node above")
+        open_path.append(position)
+    _check_answers(((node.answer, node.counts) for node in nodes), tree.schema)
+    for children in filter(None, tree.children):
+        branches = [tree.branch(child) for child in children]
+        for branch in branches:
+            _check_condition(branch)
+        names = sorted({branch.attribute.name for branch in branches})
+        _require(len(names) == 1, f"the branches of one node test {' and '.join(map(repr, names))}")
+        _require(are_disjoint(branches), f"a row could fit two branches on {names[0]!r}")
+
+
+def are_disjoint(branches: Sequence[Condition]) -> bool:
+    """Whether no value, and no blank, satisfies two of these conditions on one attribute."""
+    if sum(branch.or_missing for branch in branches) > 1:
+        return False
+    listed = [v for b in branches if not (b.negated or b.is_range) for v in set(b.values)]
+    negated = [branch for branch in branches if branch.negated]
+    ranges = sorted(
+        (branch for branch in branches if branch.is_range),
+        key=lambda branch: (
+            -math.inf if branch.low is None else branch.low,
+            not branch.includes_low,
+        ),
+    )
+    if len(set(listed)) < len(listed) or len(negated) > 1 or (negated and ranges):
+        return False
+    if any(branch.holds(value) for branch in (*negated, *ranges) for value in listed):
+        return False
+    return not any((both := a.merge(b)) is None or both.is_range for a, b in pairwise(ranges))
+
+
+def _check_rules(model: RuleSet) -> None:
+    schema, rules = model.schema, (*model.rules, model.default)
+    _check_answers(((rule.answer, rule.counts) for rule in rules), schema)
+    _require(not model.default.conditions, "its default rule has conditions")
+    voters = {"first": (), "vote": model.rules, "points": rules}[model.combine]
+    _require(
+        not any(rule.votes for rule in rules[len(voters) :]), "a rule has votes that never count"
+    )
+    for rule in voters:
+        _check_amounts(rule.votes, schema, "votes or points")
+        _require(model.combine == "points" or min(rule.votes) >= 0, "a vote is negative")
+    if model.combine != "first":
+        complete = len(model.tie_order) == len(schema.classes)
+        complete = complete and set(model.tie_order) == set(schema.classes)
+        _require(complete, "its order for ties must name each class once")
+    _require(1e-9 < model.doubling < math.inf, "the points that double the odds must be positive")
+    if model.shift:
+        _require(model.combine == "points", "it has a shift but no points")
+        _check_amounts(model.shift, schema, "starting points")

@@ -1,0 +1,169 @@
+"""From a frame, its classes and its weights to a table of codes."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from inducta.arrays import Floats, Ints
+from inducta.errors import InputError, suggest
+from inducta.kernels import in_parallel
+from inducta.limits import MAX_CLASSES, MAX_COLUMNS
+from inducta.model import Attribute, Label
+from inducta.model.frames import Column, Frame, as_array, to_column
+from inducta.table.binning import find_levels, ordered_levels
+from inducta.table.levels import Levels
+from inducta.table.table import Table, empty_codes
+
+MAX_CATEGORIES = 1_000
+
+
+def encode(
+    X: Any,
+    y: Any,
+    weights: Any = None,
+    *,
+    categorical: Sequence[str | int] | None = None,
+    row_names: Sequence[str] | None = None,
+    exact: bool = False,
+    pool_rare: bool = True,
+) -> Table:
+    """Encode every column as given, leave out rows of no weight, and merge equal rows.
+
+    `exact` keeps every distinct number however many there are. `pool_rare` gives a category with
+    very many values one level for all but its commonest.
+    """
+    frame = X if isinstance(X, Frame) else Frame(X)
+    if len(frame.names) > MAX_COLUMNS:
+        raise InputError(f"There are {len(frame.names):,} columns; the limit is {MAX_COLUMNS:,}.")
+    target, labels = read_target(y, frame.height)
+    row_weights = read_weights(weights, frame.height)
+    kept: Any = slice(None) if row_weights.all() else np.flatnonzero(row_weights)
+    row_weights = row_weights[kept]
+    classes, y_codes = encode_classes(labels.take(kept), target)
+    as_categories = column_positions(categorical or (), frame.names)
+
+    def encode_column(position: int) -> tuple[Levels, Ints]:
+        name, column = frame.names[position], frame.column(position).take(kept)
+        if column.kind == "category" or position in as_categories:
+            column = column.as_category()
+            levels = category_levels(name, column, row_weights, pool_rare)
+        else:
+            column = Column(column.kind, np.require(column.data, np.float64, "C"))
+            attribute = Attribute(name, column.kind)
+            levels = ordered_levels(attribute, column.data, y_codes, len(classes), exact)
+        return levels, column_codes(column, levels)
+
+    cells = frame.height * len(frame.names)
+    encoded = in_parallel(encode_column, range(len(frame.names)), cells)
+    levels = tuple(level for level, _ in encoded)
+    codes = empty_codes(levels, len(y_codes))
+    for position in reversed(range(len(levels))):
+        codes[position] = encoded.pop()[1]
+    row_of_input = np.full(frame.height, -1, dtype=np.int32)
+    row_of_input[kept] = np.arange(len(y_codes), dtype=np.int32)
+    copies = np.ones(len(y_codes), dtype=np.int64)
+    table = Table(
+        levels, target, classes, codes, y_codes, row_weights, copies, row_of_input, row_names
+    )
+    return table.collapsed()
+
+
+def column_positions(wanted: Sequence[str | int], names: Sequence[str]) -> set[int]:
+    """Columns given by name or by position."""
+    positions: dict[str | int, int] = {name: at for at, name in enumerate(names)}
+    positions |= {at: at for at in range(len(names))}
+    for name in wanted:
+        if name not in positions:
+            raise InputError(f"There is no column {name!r}. {suggest(name, names)}")
+    return {positions[name] for name in wanted}
+
+
+def read_target(y: Any, height: int) -> tuple[str, Column]:
+    """The target's name and column."""
+    if y is None:
+        raise InputError("Learning requires y to be passed, but the target y is None.")
+    if hasattr(y, "columns") and len(y.columns) == 1:
+        name, column = (frame := Frame(y)).names[0], frame.column(0)
+    elif (dimensions := len(y.shape if hasattr(y, "shape") else as_array(y).shape)) != 1:
+        raise InputError(f"y should be a 1d array of classes, but it has {dimensions} dimensions.")
+    else:
+        given = getattr(y, "name", None)
+        name = given if given and isinstance(given, str) else "class"
+        column = to_column(y, name)
+    if len(column.data) != height:
+        raise InputError(f"X has {height:,} rows, but y has {len(column.data):,}.")
+    if not height:
+        raise InputError("There are no rows to learn from.")
+    return name, column
+
+
+def read_weights(weights: Any, height: int) -> Floats:
+    if weights is None:
+        return np.ones(height)
+    try:
+        given = np.array(np.asarray(weights), dtype=np.float64)
+    except (TypeError, ValueError) as error:
+        raise InputError(f"Weights must be numbers: {error}.") from error
+    if given.shape != (height,):
+        raise InputError(f"There are {height:,} rows, but the weights have shape {given.shape}.")
+    if len(bad := np.flatnonzero(~((given >= 0) & (given < 1e100)))):
+        raise InputError(
+            f"Row {bad[0] + 1} has the weight {given[bad[0]]}; use a number from 0 up."
+        )
+    if not given.any():
+        raise InputError("Every weight is zero, so there are no rows to learn from.")
+    return given
+
+
+def encode_classes(column: Column, target: str) -> tuple[tuple[Label, ...], Ints]:
+    """The classes that occur, sorted, and each row's position among them."""
+    if column.kind == "number" and column.data.dtype.kind == "f":
+        if np.isinf(column.data).any():
+            raise InputError(f"Input y contains infinity, in the target {target!r}.")
+        if len(fractions := column.data[column.data > np.floor(column.data)]):
+            raise InputError(
+                f"Unknown label type: the target {target!r} is continuous, with values such as "
+                f"{fractions[0]}. Inducta learns classes, so cut it into ranges first."
+            )
+    column = column.as_category()
+    if len(blanks := np.flatnonzero(column.data < 0)):
+        raise InputError(
+            f"Input y contains NaN or a blank, first in row {blanks[0] + 1}. "
+            "Leave out the rows that have no class."
+        )
+    present = np.flatnonzero(np.bincount(column.data)).tolist()
+    if len(present) > MAX_CLASSES:
+        raise InputError(
+            f"The target {target!r} has {len(present):,} different values; the limit is "
+            f"{MAX_CLASSES:,} classes. Is it the right column?"
+        )
+    present.sort(key=column.values.__getitem__)
+    ranks = np.zeros(len(column.values), dtype=np.uint16)
+    ranks[present] = np.arange(len(present))
+    return tuple(column.values[code] for code in present), ranks.take(column.data)
+
+
+def category_levels(name: str, column: Column, weights: Floats, pool_rare: bool) -> Levels:
+    amounts = np.bincount(column.data + 1, weights, len(column.values) + 1)[1:]
+    is_kept = amounts > 0
+    has_rare_values = pool_rare and int(is_kept.sum()) > MAX_CATEGORIES
+    if has_rare_values:  # values that tie for the last place all go, so row order cannot matter
+        is_kept = amounts > np.partition(amounts, -MAX_CATEGORIES - 1)[-MAX_CATEGORIES - 1]
+    elif column.is_declared and len(amounts) <= MAX_CATEGORIES:
+        is_kept[:] = True
+    values = tuple(column.values[code] for code in np.flatnonzero(is_kept))
+    return Levels(Attribute(name, "category", values, has_rare_values))
+
+
+def column_codes(column: Column, levels: Levels) -> Ints:
+    codes: Ints = empty_codes([levels], len(column.data))[0]
+    if levels.attribute.is_ordered:
+        values = np.require(column.data, np.float64, "C").view()
+        values.flags.writeable = False  # one type of array means one compiled kernel
+        find_levels(values, levels.tops, codes)
+        return codes
+    ranks = {value: code for code, value in enumerate(levels.values)}
+    lookup = [*(ranks.get(value, len(ranks)) for value in column.values), levels.size]
+    codes[:] = np.array(lookup, dtype=codes.dtype).take(column.data)
+    return codes

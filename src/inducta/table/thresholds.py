@@ -1,0 +1,33 @@
+"""Choosing the number to print between two neighbouring values."""
+
+import math
+from itertools import count
+
+_TIME_UNITS = (86_400, 3_600, 60, 1)
+
+
+def threshold(low: float, high: float, is_date: bool = False) -> float:
+    """The shortest decimal t with low <= t < high and, of those, the most central.
+
+    Shortest means the fewest decimal places, then the fewest significant digits. For dates it
+    means a whole day, hour, minute or second.
+
+    >>> threshold(2.25, 10.5), threshold(71, 85), threshold(3e-7, 4e-7), threshold(0.3, 1.2)
+    (6.0, 80.0, 3e-07, 1.0)
+    """
+    low, high = float(low), float(high)
+    if low == -math.inf:
+        low = -1.0 if high > 0 else max(2 * high - 1, math.nextafter(low, 0))
+    if high == math.inf:
+        high = max(2 * low, low + 1)
+    middle = low / 2 + high / 2
+    if not abs(middle) < 1e307:  # rounding could overflow
+        return low
+    if is_date:
+        whole = (round(near / unit) * unit for unit in _TIME_UNITS for near in (middle, low))
+        return next((float(t) for t in whole if low <= t < high), low)
+    reach = max(abs(low), abs(high))
+    first = -math.floor(math.log10(max(abs(middle), 1) if reach >= 0.1 else reach * 10))
+    # The nearest to the middle may be `high` itself; `low` is then just as near.
+    candidates = (round(near, places) for places in count(first) for near in (middle, low))
+    return next(t for t in candidates if low <= t < high) + 0.0
