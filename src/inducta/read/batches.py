@@ -1,0 +1,156 @@
+"""A file as batches of rows for a model, whose schema decides each column's type and spelling."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from inducta.files import PathLike
+from inducta.model.schema import Attribute, Label, Schema
+from inducta.read.cases import weights_in
+from inducta.read.column import SAMPLE_ROWS, Column, Habits
+from inducta.read.names import column_named
+from inducta.read.options import FileOptions
+from inducta.read.raw import Chunk, RawTable, RowNames, listed, starting_with
+from inducta.read.source import display_name, read_chunks
+from inducta.read.text import case_key, tidy
+
+_TRUTHS = {"true": True, "false": False, "1": True, "0": False}
+
+
+@dataclass(frozen=True)
+class Batch:
+    X: pl.DataFrame
+    """The needed columns, under the model's names."""
+    cells: pl.DataFrame
+    """All the file's columns, as read."""
+    y: pl.Series | None
+    """Null where a row has no class."""
+    weights: NDArray[np.float64] | None
+    row_names: Sequence[str]
+    notes: tuple[str, ...]
+    """Those that no earlier batch had."""
+
+    @property
+    def height(self) -> int:
+        return self.cells.height
+
+
+def read_for_model(
+    source: PathLike,
+    schema: Schema,
+    needed: Sequence[str],
+    file: FileOptions,
+    *,
+    with_target: bool = False,
+    weight: str | None = None,
+) -> Iterator[Batch]:
+    """Every row that has cells, in order and in constant memory. There is at least one batch."""
+    known = frozenset(value for attribute in schema.attributes for value in attribute.values)
+    expected = [*needed, *([schema.target] if with_target else [])]
+    table = RawTable(display_name(source), is_streamed=True, expected=expected, known_values=known)
+    wanted = [_Wanted(schema[name], file) for name in needed]
+    target = _Wanted(Attribute(schema.target, "category", schema.classes), file)
+    habits, told = None, 0
+    for chunk in starting_with(SAMPLE_ROWS, read_chunks(source, table, file)):
+        habits = habits or Habits(table, file, chunk.cells.head(SAMPLE_ROWS))
+        columns = {
+            each.attribute.name: each.read(
+                _column(chunk, each.attribute.name, habits, "for the model to test")
+            )
+            for each in wanted
+        }
+        y = weights = None
+        if with_target:
+            y = target.read(_column(chunk, schema.target, habits, "with the true classes"))
+        if weight is not None:
+            weights = weights_in(_column(chunk, weight, habits, "for --weight"))
+        notes, told = tuple(table.notes[told:]), len(table.notes)
+        X = pl.DataFrame(columns, height=len(chunk))
+        yield Batch(X, chunk.cells, y, weights, RowNames(table.unit, chunk.lines), notes)
+
+
+def _column(chunk: Chunk, name: str, habits: Habits, purpose: str) -> Column:
+    found = column_named(name, chunk.cells.columns, habits.table, purpose)
+    return Column(chunk.cells[found], chunk.lines, habits)
+
+
+@dataclass(frozen=True)
+class _Wanted:
+    attribute: Attribute
+    file: FileOptions
+
+    def read(self, column: Column) -> pl.Series:
+        return self._typed(column).alias(self.attribute.name)
+
+    def _typed(self, column: Column) -> pl.Series:
+        why = "as the model needs"
+        if self.attribute.kind == "number":
+            return column.as_numbers(why).cast(pl.Float64)
+        if self.attribute.kind == "date":
+            return column.as_dates(why).cast(pl.Datetime("us"))
+        example = next(iter(self.attribute.values), "")
+        if isinstance(example, str):
+            return self._categories(column)
+        if isinstance(example, bool):
+            truths = column.values.str.to_lowercase().replace_strict(_TRUTHS, default=None)
+            column.refuse(truths.is_null() & column.values.is_not_null(), "is not true or false.")
+            return column.spread(truths.cast(pl.Boolean))
+        numbers = column.as_numbers(why)
+        if isinstance(example, float):
+            return numbers.cast(pl.Float64)
+        whole = numbers.cast(pl.Int64, strict=False)
+        for row in whole.ne_missing(numbers).arg_true()[:1]:
+            raise column.error(f"{numbers[row]} is not a whole number, {why}.", row)
+        return whole
+
+    def _categories(self, column: Column) -> pl.Series:
+        is_stored = column.habits.table.stores_numbers and not (
+            column.habits.table.keeps_blank_rows and column.cells.dtype in (pl.String, pl.Enum)
+        )
+        spelled = []
+        for cell, value in zip(column.distinct, column.values, strict=True):
+            if cell in self.attribute.positions or value is None:
+                spelled.append(cell if cell in self.attribute.positions else None)
+                continue
+            alike = self._alike(value, is_stored)
+            if len(alike) > 1 and is_stored and _number(value) is not None:
+                column.refuse(column.values == value, f"could be any of {listed(alike)}.")
+            spelled.append(alike[0] if len(alike) == 1 else value)
+        return column.spread(pl.Series(spelled, dtype=pl.String))
+
+    def _alike(self, value: str, is_stored: bool) -> list[Label]:
+        """The model's values that this one may be a spelling of."""
+        for key in (("text", value), ("case", case_key(value, self.file.case))):
+            if key in self._spellings:
+                return self._spellings[key]
+        # A stored 7 may have been typed as 007. In text, 007 and 7 are different codes.
+        if is_stored:
+            return self._spellings.get(("number", _number(value)), [])
+        return self._spellings.get(("text", value.removesuffix(".0")), [])
+
+    @cached_property
+    def _spellings(self) -> dict[tuple[str, object], list[Label]]:
+        found: dict[tuple[str, object], list[Label]] = {}
+        tidied = tidy(pl.Series(self.attribute.values, dtype=pl.String))
+        for known, value in zip(self.attribute.values, tidied, strict=True):
+            if value is None:
+                continue
+            keys = {
+                "text": value,
+                "case": case_key(value, self.file.case),
+                "number": _number(value),
+            }
+            for key in keys.items():
+                if key[1] is not None:
+                    found.setdefault(key, []).append(known)
+        return found
+
+
+def _number(text: str) -> Decimal | None:
+    return Decimal(text) if re.fullmatch(r"[+-]?[0-9]+(\.[0-9]+)?", text) else None

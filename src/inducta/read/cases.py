@@ -1,0 +1,186 @@
+"""A whole file as a typed table, or as cases to learn from."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from inducta import limits
+from inducta.document import Section, plural
+from inducta.files import PathLike
+from inducta.options import check
+from inducta.read.column import SAMPLE_ROWS, Column, Habits
+from inducta.read.names import columns_named
+from inducta.read.numbers import UNIT
+from inducta.read.options import ColumnOptions, FileOptions
+from inducta.read.raw import RawTable, RowNames, listed, quoted
+from inducta.read.roles import Roles, find_roles
+from inducta.read.source import display_name, read_whole
+from inducta.read.summary import summarise
+from inducta.read.text import case_key, tidy
+
+_FEWEST_LABELLED_ROWS = 5
+
+
+@dataclass(frozen=True)
+class Cases:
+    source: str
+    X: pl.DataFrame
+    y: pl.Series | None
+    weights: NDArray[np.float64] | None
+    row_names: Sequence[str]
+    summary: Section
+    """How the table was read."""
+    notes: tuple[str, ...]
+
+
+def read_table(
+    source: PathLike, *, categorical: str | Sequence[str] | None = None, **options: Any
+) -> pl.DataFrame:
+    """Read CSV, TSV, text in columns, xlsx, xls, ods, ARFF or Parquet, keeping every column.
+
+    Columns named in `categorical` stay text. The other options are those of the command:
+    `encoding`, `sep`, `quote`, `decimal`, `date_order`, `case`, `sheet`, `header`, `skip` and
+    `footer`. A file that is malformed, or ambiguous without one of them, raises `InputError`.
+    """
+    table = RawTable(display_name(source))
+    columns = _columns(source, table, FileOptions(**options))
+    items = [categorical] if isinstance(categorical, str) else categorical
+    as_text = set(columns_named(items, columns, table, "categorical"))
+    typed = {}
+    for name in list(columns):
+        column = columns.pop(name)
+        if column.cells.dtype.is_nested() or column.cells.dtype == pl.Binary:
+            typed[name] = column.cells
+        else:
+            typed[name] = column.as_text() if name in as_text else column.typed()
+    return pl.DataFrame(typed)
+
+
+def read_cases(
+    source: PathLike, file: FileOptions, columns: ColumnOptions, *, with_target: bool = True
+) -> Cases:
+    """The attributes, classes and weights in a file, with an account of how it was read."""
+    check(columns)
+    table = RawTable(display_name(source))
+    found = _columns(source, table, file)
+    roles = find_roles(list(found), columns, table, with_target=with_target)
+    label = roles.label or _label(found, roles)
+    lines = next(iter(found.values())).lines
+    y, classless = None, 0
+    if roles.target is not None:
+        y = _classes(found.pop(roles.target), roles)
+        if classless := y.null_count():
+            has_class = y.is_not_null()
+            first = f"{table.unit} {lines[y.is_null().arg_true()[0]]}"
+            table.note(f"Left out {plural(classless, 'row')} with no class (first on {first}).")
+            y, lines = y.drop_nulls(), lines[has_class.to_numpy()]
+            for name, column in found.items():  # one at a time, so that the table is held once
+                found[name] = Column(column.cells.filter(has_class), lines, column.habits)
+    weights = None if roles.weight is None else weights_in(found[roles.weight])
+    row_names = RowNames(table.unit, lines, None if label is None else found[label].tidied())
+
+    left_out = {name: why for name, why in roles.left_out.items() if name != label}
+    typed = {name: _attribute(found.pop(name), roles) for name in roles.attributes if name != label}
+    if empty := [name for name, cells in typed.items() if not cells.count()]:
+        table.note(f"Left out {plural(len(empty), 'empty column')}: {listed(empty)}.")
+        left_out |= dict.fromkeys(empty, "empty")
+    X = pl.DataFrame({name: cells for name, cells in typed.items() if name not in left_out})
+    if not X.width:
+        cure = "" if roles.attributes or left_out else " If it has more columns, use --sep."
+        raise table.error(f"there is no column to learn from.{cure}")
+    if unique := [cells.name for cells in X if _never_repeats(cells)]:
+        table.note(
+            f"No value repeats in {listed(unique)}, so a model can only memorise it. "
+            "Leave such a column out with --ignore, or name the rows by it with --id."
+        )
+    summary = summarise(table, X, y, classless, label, roles.weight, left_out)
+    return Cases(table.name, X, y, weights, row_names, summary, tuple(table.notes))
+
+
+def weights_in(column: Column) -> NDArray[np.float64]:
+    weights = column.as_numbers("as a weight must be").cast(pl.Float64)
+    for row in (~((weights >= 0) & weights.is_finite()).fill_null(False)).arg_true()[:1]:
+        found = "blank" if weights[row] is None else f"{weights[row]:g}"
+        raise column.error(f"a weight must be a number from 0 up, not {found}.", row)
+    return weights.to_numpy()
+
+
+def _columns(source: PathLike, table: RawTable, file: FileOptions) -> dict[str, Column]:
+    whole = read_whole(source, table, file)
+    text = [cells.head(SAMPLE_ROWS) for cells in whole.cells if cells.dtype == pl.String]
+    habits = Habits(table, file, pl.DataFrame(text))
+    return {cells.name: Column(cells, whole.lines, habits) for cells in whole.cells}
+
+
+def _label(found: dict[str, Column], roles: Roles) -> str | None:
+    """The first column, if it is a counter or text that never repeats."""
+    name = roles.may_be_label
+    others = (other for other in roles.attributes if other != name)
+    if name is None or not any(found[other].cells.count() for other in others):
+        return None
+    column = found[name]
+    if len(column.cells) < _FEWEST_LABELLED_ROWS or name in roles.left_out:
+        return None
+    cells = column.typed()
+    if cells.dtype.is_numeric():
+        is_counter = not cells.has_nulls() and cells[0] in (0, 1) and (cells.diff() == 1).all()
+        return name if is_counter else None
+    return name if _never_repeats(cells) else None
+
+
+def _never_repeats(cells: pl.Series) -> bool:
+    if cells.dtype != pl.String or cells.count() < max(_FEWEST_LABELLED_ROWS, len(cells) / 2):
+        return False
+    return all(part.drop_nulls().is_unique().all() for part in (cells.head(100), cells))
+
+
+def _attribute(column: Column, roles: Roles) -> pl.Series:
+    if column.name not in roles.categorical:
+        return column.typed()
+    cells = column.as_text()
+    if column.name not in roles.declared:
+        return cells
+    seen = cells.dtype.categories if isinstance(cells.dtype, pl.Enum) else cells.drop_nulls()
+    values = seen.unique(maintain_order=True).to_list()
+    keys = {case_key(value, column.habits.file.case) for value in values}
+    for value in tidy(pl.Series(roles.declared[column.name], dtype=pl.String)).drop_nulls():
+        if (key := case_key(value, column.habits.file.case)) not in keys:
+            keys.add(key)
+            values.append(value)
+    return cells.cast(pl.String).cast(pl.Enum(values))
+
+
+def _classes(column: Column, roles: Roles) -> pl.Series:
+    y = _attribute(column, roles)
+    if y.dtype.is_temporal() or (column.cells.dtype == pl.String and _has_units(column, y)):
+        y = column.as_text()
+    elif y.dtype == pl.String:
+        whole = y.cast(pl.Int64, strict=False)
+        y = whole if y.count() and whole.cast(pl.String).equals(y) else y
+    elif y.dtype.is_float():
+        whole = y.cast(pl.Int64, strict=False)
+        for row in whole.ne_missing(y).arg_true()[:1]:
+            raise column.error(
+                f"the target is continuous ({y[row]} is not a whole number), and a class is a "
+                "category. Name another column with --target, or use --categorical "
+                f"{quoted(column.name)} to make each number a class.",
+                row,
+            )
+        y = whole
+    if not y.count():
+        raise column.error("the target is empty in every row. Name another with --target.")
+    if (classes := y.drop_nulls().n_unique()) > limits.MAX_CLASSES:
+        raise column.error(
+            f"the target has {classes:,} classes; the limit is {limits.MAX_CLASSES:,}. "
+            "Name another column with --target."
+        )
+    return y
+
+
+def _has_units(column: Column, y: pl.Series) -> bool:
+    """Classes such as 5% and 10% are labels, not amounts."""
+    return y.dtype.is_numeric() and column.values.str.contains(UNIT).any()

@@ -1,0 +1,72 @@
+"""Bytes become blocks of whole lines in UTF-8, whatever their encoding and line ends."""
+
+import codecs
+import re
+from collections.abc import Iterator
+from typing import IO
+
+import chardet
+
+from inducta import limits
+from inducta.read.raw import RawTable
+
+BLOCK_BYTES = 4 * 2**20
+_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1250", "cp1251", "cp1252"]
+_CURE = "Name its encoding with --encoding, such as cp1250 or cp1251."
+
+
+def text_blocks(stream: IO[bytes], table: RawTable, encoding: str | None) -> Iterator[bytes]:
+    """Blocks that each end with a line feed. Empty lines at the end of the file are dropped."""
+    rest = b""
+    for index, block in enumerate(_as_utf8(stream, table, encoding)):
+        block = rest + (block if index else block.removeprefix(codecs.BOM_UTF8))
+        # The last line with text waits: it may be unfinished, or end the file.
+        end = len(block.rstrip(b"\r\n"))
+        cut = max(block.rfind(b"\n", 0, end), block.rfind(b"\r", 0, end)) + 1
+        rest = block[cut:]
+        if len(rest) > limits.MAX_LINE_BYTES:
+            most = limits.MAX_LINE_BYTES // 2**20
+            raise table.error(f"a line, or a run of empty ones, is over the limit of {most} MB.")
+        if cut:
+            yield _with_line_feeds(block[:cut])
+    if rest := rest.rstrip(b"\r\n\x1a"):  # DOS programs end a file with Ctrl-Z
+        yield rest + b"\n"
+
+
+def _with_line_feeds(block: bytes) -> bytes:
+    if b"\r" in block:
+        block = block.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    return block
+
+
+def _as_utf8(stream: IO[bytes], table: RawTable, encoding: str | None) -> Iterator[bytes]:
+    decoder = _decoder(table, encoding) if encoding else None
+    line = 1
+    while True:
+        block = stream.read(BLOCK_BYTES)
+        # ASCII says nothing about the encoding, so the question waits for the first other byte.
+        if decoder is None and (not block.isascii() or b"\0" in block):
+            block += stream.read(2**16)
+            found = chardet.detect(block, include_encodings=_ENCODINGS, max_bytes=len(block))
+            if found["encoding"] is None:
+                raise table.error(f"this is neither text nor a table format that I know. {_CURE}")
+            decoder = _decoder(table, found["encoding"])
+        try:
+            text = decoder.decode(block, final=not block).encode() if decoder else block
+        except UnicodeError as error:
+            before = error.object[: error.start] if isinstance(error, UnicodeDecodeError) else b""
+            line += len(re.findall(rb"\r\n?|\n", before))
+            raise table.error(f"this is not {table.encoding} text. {_CURE}", line) from error
+        yield text
+        if not block:
+            return
+        line += text.count(b"\n")
+
+
+def _decoder(table: RawTable, encoding: str) -> codecs.IncrementalDecoder:
+    try:
+        "a".encode(encoding)  # unlike a look-up, this refuses codecs that are not for text
+    except (LookupError, ValueError) as error:
+        raise table.error(f"there is no encoding called {encoding!r}. {_CURE}") from error
+    table.encoding = codecs.lookup(encoding).name.removesuffix("-sig")
+    return codecs.getincrementaldecoder(encoding)()

@@ -1,0 +1,209 @@
+"""Where a table starts in a grid of cells: titles, the header, and a row of units."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+from typing import Literal
+
+import polars as pl
+
+from inducta import limits
+from inducta.read.formulas import unescaped
+from inducta.read.names import check_distinct, find, tidy_name
+from inducta.read.numbers import MISSING_MARKS
+from inducta.read.options import FileOptions
+from inducta.read.raw import RawTable, quoted
+
+HEAD_ROWS = 200
+_MOST_TITLE_ROWS = 30
+FIGURE = re.compile(r"[-+−($€£]*[.,]?\d[\d .,:/'T-]*(?:[eE][-+]?\d+)?[%)]?")
+"""Roughly a number or a date: enough to tell a value from a name."""
+
+Sign = Literal["name over figures", "name", "figure", "repeat"]
+
+
+@dataclass(frozen=True)
+class Row:
+    line: int
+    last_line: int
+    raw: list[str]
+
+    @cached_property
+    def cells(self) -> dict[int, str]:
+        """The cells that are not empty, by position."""
+        return {at: text for at, cell in enumerate(self.raw) if (text := cell.strip())}
+
+
+@dataclass(frozen=True)
+class Layout:
+    names: dict[int, str]
+    """By position. A position that is left out has no name, and must have no cells."""
+    width: int
+    first_line: int
+
+
+def find_layout(head: list[Row], table: RawTable, file: FileOptions) -> Layout:
+    rows = [row for row in head if row.cells]
+    if not rows:
+        raise table.error("it has no cells.")
+    start = 0 if file.skip is not None else _count_titles(rows, table)
+    if start:
+        span = f"{table.unit} {rows[0].line}"
+        if start > 1:
+            span = f"{table.unit}s {rows[0].line} to {rows[start - 1].line}"
+        title = quoted(next(iter(rows[0].cells.values())))
+        table.note(f"Left out {span} ({title}) above the table; --skip 0 keeps every {table.unit}.")
+    top, *body = rows[start:]
+    used = {position for row in body for position in row.cells}
+    if file.header is False:
+        positions = range(min(used | set(top.cells)), len(top.raw))
+        last = max(used | set(top.cells))
+        names = {at: f"column {at - positions[0] + 1}" for at in positions if at <= last}
+        return Layout(names, len(top.raw), top.line)
+    if file.header is None and not _names_expected(top, table):
+        _check_is_header(top, body, table)
+    names = _names(top, used, table)
+    first_line = top.last_line + 1
+    if body and _is_units(body[0], body[1:], table):
+        table.note(f"Left out {table.unit} {body[0].line}, which holds units and no values.")
+        first_line = body[0].last_line + 1
+    return Layout(names, _width(top, body, max(names) + 1), first_line)
+
+
+def _width(top: Row, body: list[Row], named: int) -> int:
+    """How many cells a row has. The header or all the rows may end with a spare separator."""
+    counts = Counter(
+        len(row.raw)
+        for row in body
+        if len(row.raw) >= named and max(row.cells) < max(named, len(top.raw))
+    )
+    return max(counts, key=lambda count: (counts[count], count == len(top.raw)), default=named)
+
+
+def _names(top: Row, used: set[int], table: RawTable) -> dict[int, str]:
+    if max(map(len, top.raw)) > limits.MAX_CELL_CHARACTERS:
+        most = limits.MAX_CELL_CHARACTERS
+        raise table.error(f"a name is longer than the limit of {most:,} characters.", top.line)
+    cells = top.raw
+    if table.separator and any(cell.startswith("'") for cell in cells):
+        cells = unescaped(pl.DataFrame({"name": cells}))["name"].to_list()
+    names = {}
+    for position, cell in enumerate(cells):
+        if name := tidy_name(cell):
+            names[position] = name
+        elif position in used:
+            names[position] = f"column {position + 1}"
+            table.unnamed.add(names[position])
+    if not names:
+        raise table.error("the header has no names.", top.line)
+    check_distinct(names, table, top.line)
+    return names
+
+
+def _names_expected(row: Row, table: RawTable) -> bool:
+    names = set(row.cells.values())
+    return bool(table.expected) and all(find(name, names) for name in table.expected)
+
+
+def _count_titles(rows: list[Row], table: RawTable) -> int:
+    """How many rows stand above the header: titles, export details, names of column groups."""
+    top = rows[:_MOST_TITLE_ROWS]
+    for index, row in enumerate(top):
+        if _names_expected(row, table):
+            return index
+    filled = Counter(position for row in rows for position in row.cells)
+    columns = sorted(position for position, count in filled.items() if 2 * count >= len(rows))
+    if len(columns) < 2:
+        columns = sorted(filled)
+    start = 0
+    while start + 1 < len(top) and _is_lone_cell(top[start], columns):
+        start += 1
+    is_complete = _is_complete(top[start], columns)
+    for index in range(start + 1, len(top)):
+        after_gap = top[index].line > top[index - 1].last_line + 1
+        if _is_complete(top[index], columns) and (after_gap or not is_complete):
+            signs = _signs(top[index], rows[index + 1 :])
+            is_names = not {"figure", "repeat"} & set(signs.values())
+            if is_names and (not is_complete or _starts_figures(signs, top[start:index])):
+                return index
+            if not is_complete:
+                break
+    return start
+
+
+def _is_lone_cell(row: Row, columns: list[int]) -> bool:
+    # Of two columns, the first may be an index without a name.
+    return len(row.cells) == 1 < len(columns) and list(row.cells) != columns[1:]
+
+
+def _is_complete(row: Row, columns: list[int]) -> bool:
+    return all(position in row.cells for position in columns[1:])
+
+
+def _starts_figures(signs: dict[int, Sign], above: list[Row]) -> bool:
+    """Whether a row heads columns of numbers, under rows that are labelled details."""
+    is_details = all(next(iter(row.cells.values())).endswith(":") for row in above)
+    has_one_figure = any(FIGURE.fullmatch(cell) for cell in above[0].cells.values())
+    return is_details or (has_one_figure and "name over figures" in signs.values())
+
+
+def _signs(row: Row, below: list[Row]) -> dict[int, Sign]:
+    """What each of a row's cells looks like, given the cells under it."""
+    signs: dict[int, Sign] = {}
+    for position, cell in list(row.cells.items())[:HEAD_ROWS]:
+        under = _column(below, position)
+        if cell in MISSING_MARKS or not under:
+            continue
+        if _are_figures(under):
+            signs[position] = "figure" if FIGURE.fullmatch(cell) else "name over figures"
+        elif cell in under:
+            signs[position] = "repeat"
+        elif 2 * len(set(under)) <= len(under):
+            signs[position] = "name"
+    return signs
+
+
+def _column(rows: list[Row], position: int) -> list[str]:
+    cells = (row.cells.get(position) for row in rows)
+    return [cell for cell in cells if cell and cell not in MISSING_MARKS]
+
+
+def _are_figures(cells: list[str]) -> bool:
+    return 10 * sum(FIGURE.fullmatch(cell) is not None for cell in cells) >= 9 * len(cells) > 0
+
+
+def _check_is_header(top: Row, body: list[Row], table: RawTable) -> None:
+    signs = _signs(top, body)
+    count = Counter(signs.values())
+    figures = [top.cells[at] for at, sign in signs.items() if sign == "figure"]
+    numbers = [int(cell) for cell in figures if cell.isdecimal() and len(cell) < 5]
+    are_years_or_positions = len(numbers) == len(figures) > 1 and all(
+        after == before + 1 for before, after in pairwise(numbers)
+    )
+    as_values = count["repeat"] + (1 if are_years_or_positions else 2 * count["figure"])
+    if as_values > 2 * count["name"] + 4 * count["name over figures"]:
+        cell = next(top.cells[at] for at, sign in signs.items() if sign in ("figure", "repeat"))
+        raise table.error(
+            f"the table seems to have no header: {quoted(cell)} looks like the values under it. "
+            "Use --no-header if so, or --header if these are the columns' names.",
+            top.line,
+        )
+
+
+def _is_units(row: Row, below: list[Row], table: RawTable) -> bool:
+    """Whether the row has only words over numbers, and nothing over the columns of text."""
+    if len(below) < 2 or len(row.cells) == len(row.raw) or table.known_values & {*row.raw}:
+        return False
+    over_figures = [
+        not re.search(r"^\W*\d", cell) and _are_figures(_column(below, position))
+        for position, cell in row.cells.items()
+        if cell not in MISSING_MARKS
+    ]
+    return (
+        bool(over_figures)
+        and all(over_figures)
+        and len(row.raw) - 1 not in row.cells
+        or (len(over_figures) > 1 and all(over_figures))
+    )

@@ -1,0 +1,63 @@
+"""Numbers as people write them: with either decimal mark, grouped thousands, and signs."""
+
+import polars as pl
+
+MISSING_MARKS = frozenset(
+    {"?", ".", "-", "--", "–", "—", "None", "NULL", "null", "Null", "\\N", "<NA>", "NaT"}
+    | {"NA", "na", "N/A", "n/a", "N.A.", "n.a.", "NaN", "nan", "NAN", "н/д", "Н/Д", "b/d", "b.d."}
+    | {"#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?", "#NULL!"}
+    | {"#Н/Д", "#ДЕЛ/0!", "#ЗНАЧ!", "#N/D", "#N/D!", "#DZIEL/0!", "#ARG!"}
+)
+"""Missing among numbers and dates, and values among words."""
+
+UNIT = r"[%$€£₴¥]|грн\.?|zł"
+LEADING_ZERO = r"^[+-]?0[0-9]"
+_EITHER_WAY = r"^[+-]?[1-9][0-9]{0,2}[.,][0-9]{3}$"
+
+
+def plain_numbers(cells: pl.Series) -> pl.Series | None:
+    """The column as numbers if a program could have written it, which is quick to find out."""
+    for dtype in (pl.Int64, pl.Float64):
+        if cells.head(100).cast(dtype, strict=False).null_count() > cells.head(100).null_count():
+            continue
+        numbers = cells.cast(dtype, strict=False)
+        if numbers.null_count() == cells.null_count():
+            # NaN, infinity and digits too many for a double all take the careful way.
+            return numbers if dtype == pl.Int64 or (numbers.abs() < 2.0**53).all() else None
+    return None
+
+
+def without_units(values: pl.Series) -> pl.Series:
+    """The values with a plain minus in front, and with no per cent or currency sign."""
+    values = values.str.replace(f"^([-−(]?)(?:{UNIT}) ?| ?(?:{UNIT})(\\)?)$", "${1}${2}")
+    values = values.str.replace("^[−–]", "-")
+    # Accountants' negatives. Without a mark, (1) is an item of a list and 4- is a school grade.
+    amount = "([0-9][0-9 ]*[.,][0-9.,]+)"
+    return values.str.replace(f"^\\({amount}\\)$|^{amount}-$", "-${1}${2}")
+
+
+def spelled_plainly(values: pl.Series, mark: str) -> pl.Series:
+    """Each number with a point and no grouping, or null if it is no number with this mark.
+
+    >>> spelled_plainly(pl.Series(["1.234,5", "1 000", "1.5"]), ",").to_list()
+    ['1234.5', '1000', None]
+    """
+    group = f"[{',' if mark == '.' else '.'} '’]"
+    whole = f"(?:[0-9]+|[1-9][0-9]{{0,2}}(?:{group}[0-9]{{3}})+)"
+    number = f"^[+-]?(?:{whole}(?:[{mark}][0-9]*)?|[{mark}][0-9]+)(?:[eE][+-]?[0-9]+)?$"
+    return values.str.extract(number, 0).str.replace_all(group, "").str.replace(",", ".")
+
+
+def rough_numbers(cells: pl.Series, mark: str) -> pl.Series:
+    return spelled_plainly(without_units(cells.str.strip_chars()), mark).cast(pl.Float64)
+
+
+def could_be_either(values: pl.Series) -> pl.Series:
+    """Which values, like 1,500, are a number with one mark and another number with the other."""
+    return values.str.contains(_EITHER_WAY)
+
+
+def marks_shown(values: pl.Series) -> set[str]:
+    """The decimal marks that some of these values can only be read with."""
+    point, comma = (spelled_plainly(values, mark).is_not_null() for mark in ".,")
+    return {mark for mark, only in ((".", point & ~comma), (",", comma & ~point)) if only.any()}

@@ -1,0 +1,50 @@
+"""What a user can say about a file and its columns."""
+
+from typing import Literal
+
+from inducta.options import option, options
+
+
+@options
+class FileOptions:
+    """Each settles something that is otherwise found from the file."""
+
+    encoding: str | None = option(None, "The text's encoding, such as utf-8, cp1250 or cp1251.")
+    sep: str | None = option(None, "The separator: one character, or tab, space or none.")
+    quote: Literal["double", "single", "none"] | None = option(
+        None, "The quotation marks around cells: double, single or none."
+    )
+    decimal: Literal[".", ","] | None = option(None, "The decimal mark: '.' or ','.")
+    date_order: Literal["dmy", "mdy", "ymd"] | None = option(
+        None, "The order of day, month and year in dates such as 01/02/2024: dmy, mdy or ymd."
+    )
+    case: Literal["auto", "keep", "ignore"] = option(
+        "auto",
+        "Whether letter case tells values apart: always (keep), never (ignore), "
+        "or only in short and mixed-case codes (auto).",
+    )
+    sheet: str | int | None = option(
+        None, "The workbook's sheet, by name or by number from 1.", typed_as=str | None
+    )
+    header: bool | None = option(None, "Whether the first row holds the columns' names.")
+    skip: int | None = option(None, "How many lines stand above the table.", low=0)
+    footer: int | None = option(
+        None, "How many rows at the end are totals or notes, not cases.", low=0, high=100
+    )
+
+
+@options
+class ColumnOptions:
+    """The part that each column plays."""
+
+    target: str | None = option(None, "The column that holds the class; by default the last.")
+    categorical: list[str] | None = option(
+        None, "Columns to read as categories, even if they hold numbers or dates."
+    )
+    ignore: list[str] | None = option(None, "Columns to leave out.")
+    attributes: list[str] | None = option(None, "The only columns to learn from.")
+    id: str | None = option(None, "The column that names the rows, or none if no column does.")
+    values: list[str] | None = option(
+        None, "COLUMN=a,b,c declares values of a column, even ones that no row has."
+    )
+    weight: str | None = option(None, "The column that holds each row's weight.")

@@ -1,0 +1,139 @@
+"""What every format hands to the typing step: named cells that remember their lines."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import overload
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from inducta import limits
+from inducta.errors import InputError
+
+Lines = NDArray[np.int64]
+
+
+@dataclass(frozen=True)
+class Chunk:
+    """Consecutive rows, each with its line or row number in the file."""
+
+    cells: pl.DataFrame
+    lines: Lines
+
+    def __len__(self) -> int:
+        return len(self.lines)
+
+    def __getitem__(self, rows: slice) -> "Chunk":
+        return Chunk(self.cells[rows], self.lines[rows])
+
+    def without(self, rows: pl.Series) -> "Chunk":
+        if not rows.any():
+            return self
+        return Chunk(self.cells.filter(~rows), self.lines[~rows.to_numpy()])
+
+
+@dataclass
+class RawTable:
+    """An open file. Its notes and its description are complete once its chunks are read."""
+
+    name: str
+    is_streamed: bool = False
+    """Whether the rows are used as they come, so that there may be any number of them."""
+    expected: Sequence[str] = ()
+    """Names of columns that a model looks for, which help to find the header."""
+    known_values: frozenset[object] = frozenset()
+    """Categories that a model knows, which are never the label of a row of totals."""
+    unit: str = "line"
+    form: list[str] = field(default_factory=list)
+    encoding: str | None = None
+    separator: str | None = None
+    stores_numbers: bool = False
+    """Whether the format has real numbers, which reach us with a decimal point."""
+    keeps_blank_rows: bool = False
+    """Whether a row of blanks is a case, as in a format that has no layout to pad."""
+    text_columns: set[str] = field(default_factory=set)
+    """Columns that the file itself declares to be text."""
+    unnamed: set[str] = field(default_factory=set)
+    notes: list[str] = field(default_factory=list)
+
+    def note(self, text: str) -> None:
+        if text not in self.notes:
+            self.notes.append(text)
+
+    def error(self, problem: str, line: int | None = None, column: str | None = None) -> InputError:
+        place = [self.name]
+        if line is not None:
+            place.append(f"{self.unit} {line}")
+        if column is not None:
+            place.append(f"column {quoted(column)}")
+        return InputError(f"{', '.join(place)}: {problem}")
+
+    def check_size(self, width: int, height: int = 0) -> None:
+        if width > limits.MAX_COLUMNS:
+            raise self.error(f"it has {width:,} columns; the limit is {limits.MAX_COLUMNS:,}.")
+        if not self.is_streamed and width * height > limits.MAX_CELLS:
+            raise self.error(f"it has more than the limit of {limits.MAX_CELLS:,} cells.")
+
+    def check_cells(self, chunk: Chunk) -> None:
+        most = limits.MAX_CELL_CHARACTERS
+        for cells in chunk.cells:
+            # Bytes are free to count, and there are never fewer of them than characters.
+            if cells.dtype == pl.String and (cells.str.len_bytes() > most).any():
+                for row in (cells.str.len_chars() > most).arg_true()[:1]:
+                    problem = f"the cell is longer than the limit of {most:,} characters."
+                    raise self.error(problem, chunk.lines[row], cells.name)
+
+
+@dataclass(frozen=True, eq=False)
+class RowNames(Sequence[str]):
+    """Each row's label, or else its place in the file, spelled out only when asked for."""
+
+    unit: str
+    lines: Lines
+    labels: pl.Series | None = None
+
+    def __len__(self) -> int:
+        return len(self.lines)
+
+    @overload
+    def __getitem__(self, index: int) -> str: ...
+    @overload
+    def __getitem__(self, index: slice) -> list[str]: ...
+    def __getitem__(self, index: int | slice) -> str | list[str]:
+        if isinstance(index, slice):
+            return [self[row] for row in range(len(self))[index]]
+        place = f"{self.unit} {self.lines[index]}"
+        label = None if self.labels is None else self.labels[int(index)]
+        return place if label is None else str(label)
+
+
+def joined(chunks: Sequence[Chunk]) -> Chunk:
+    if len(chunks) == 1:
+        return chunks[0]
+    cells = pl.concat([chunk.cells for chunk in chunks], rechunk=False)
+    return Chunk(cells, np.concatenate([chunk.lines for chunk in chunks]))
+
+
+def starting_with(rows: int, chunks: Iterator[Chunk]) -> Iterator[Chunk]:
+    """The same rows, with at least so many in the first chunk if the table has them."""
+    first = []
+    for chunk in chunks:
+        first.append(chunk)
+        if sum(map(len, first)) >= rows:
+            break
+    yield joined(first)
+    first.clear()
+    yield from chunks
+
+
+def quoted(text: object) -> str:
+    """A cell or a name, short enough for a message."""
+    text = str(text)
+    return repr(text if len(text) <= 60 else text[:57] + "...")
+
+
+def listed(items: Iterable[object], most: int = 5) -> str:
+    names = list(items)
+    more = f" and {len(names) - most:,} more" if len(names) > most else ""
+    return ", ".join(map(quoted, names[:most])) + more

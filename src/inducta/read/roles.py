@@ -1,0 +1,89 @@
+"""The part that each column plays: target, attribute, row label, weight, or none."""
+
+import csv
+from collections.abc import Collection
+from dataclasses import dataclass
+
+from inducta.read.names import column_named, columns_named, find
+from inducta.read.options import ColumnOptions
+from inducta.read.raw import RawTable, quoted
+
+
+@dataclass(frozen=True)
+class Roles:
+    target: str | None
+    weight: str | None
+    label: str | None
+    attributes: list[str]
+    categorical: set[str]
+    declared: dict[str, list[str]]
+    left_out: dict[str, str]
+    """Each with the reason."""
+    may_be_label: str | None
+    """The first column, unless an option has said what it is."""
+
+
+def find_roles(
+    names: list[str], columns: ColumnOptions, table: RawTable, *, with_target: bool
+) -> Roles:
+    known = dict.fromkeys(names)
+
+    def one(name: str | None, flag: str) -> str | None:
+        return None if name is None else column_named(name, known, table, f"for {flag}")
+
+    ignored = set(columns_named(columns.ignore, known, table, "--ignore"))
+    chosen = set(columns_named(columns.attributes, known, table, "--attributes"))
+    categorical = set(columns_named(columns.categorical, known, table, "--categorical"))
+    declared = _declared(columns.values or [], known, table)
+    has_no_label = columns.id in ("", "none") and columns.id not in known
+    label = None if has_no_label else one(columns.id, "--id")
+    weight = one(columns.weight, "--weight")
+    target = one(columns.target, "--target") if with_target else None
+    if with_target and target is None:
+        target = _last(names, ignored | {label, weight}, table)
+    parts = {"the target": {target}, "--id": {label}, "--weight": {weight}}
+    _check_apart({**parts, "--ignore": ignored, "--attributes": chosen}, table)
+
+    others = [name for name in names if name not in (target, label, weight)]
+    left_out = {name: "--ignore" for name in others if name in ignored}
+    if chosen:
+        left_out |= {name: "not in --attributes" for name in others if name not in chosen | ignored}
+    attributes = [name for name in others if name not in left_out]
+    is_free = columns.id is None and names[0] not in chosen | categorical | set(declared)
+    may_be_label = names[0] if is_free and names[0] in others else None
+    categorical |= set(declared)
+    return Roles(target, weight, label, attributes, categorical, declared, left_out, may_be_label)
+
+
+def _last(names: list[str], taken: Collection[str | None], table: RawTable) -> str:
+    free = [name for name in names if name not in taken]
+    if not free:
+        raise table.error("no column is left to be the target.")
+    if free[-1] in table.unnamed:
+        raise table.error(
+            f"the last column ({free[-1]}) has no name. Name the class with --target."
+        )
+    return free[-1]
+
+
+def _check_apart(parts: dict[str, Collection[str | None]], table: RawTable) -> None:
+    seen: dict[str, str] = {}
+    for part, names in parts.items():
+        for name in sorted(filter(None, names)):
+            earlier = seen.setdefault(name, part)
+            if earlier != part and not (part == "--ignore" and earlier in ("--id", "--weight")):
+                raise table.error(f"column {quoted(name)} cannot be both {earlier} and in {part}.")
+
+
+def _declared(items: list[str], names: Collection[str], table: RawTable) -> dict[str, list[str]]:
+    declared: dict[str, list[str]] = {}
+    for item in items:
+        # A name and a value may each hold an equals sign.
+        cuts = [at for at, character in enumerate(item) if character == "="]
+        if not cuts:
+            raise table.error(f"--values takes COLUMN=a,b,c, not {quoted(item)}.")
+        cut = next((at for at in cuts if find(item[:at], names)), cuts[0])
+        name = column_named(item[:cut], names, table, "for --values")
+        for values in csv.reader(item[cut + 1 :].splitlines(), skipinitialspace=True):
+            declared.setdefault(name, []).extend(values)
+    return declared

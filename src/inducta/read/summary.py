@@ -1,0 +1,58 @@
+"""The account of how a table was read."""
+
+from collections import Counter
+
+import polars as pl
+
+from inducta.document import Cell, Section, plural
+from inducta.read.raw import RawTable, listed, quoted
+
+_MOST_COLUMNS = 40
+
+
+def summarise(
+    table: RawTable,
+    X: pl.DataFrame,
+    y: pl.Series | None,
+    classless: int,
+    label: str | None,
+    weight: str | None,
+    left_out: dict[str, str],
+) -> Section:
+    form = " ".join(table.form) + (f", encoded in {table.encoding}" if table.encoding else "")
+    size = f"{plural(X.height, 'row')}, {plural(X.width, 'attribute')}"
+    lines = [f"{table.name}: {form}.", f"{size}."]
+    if classless:
+        lines[1] = f"{size}; left out {plural(classless, 'row')} with no class."
+    if y is not None:
+        lines.append(f"Target: {quoted(y.name)}, {plural(y.n_unique(), 'class', 'classes')}.")
+    if label is not None:
+        lines.append(f"Row labels: {quoted(label)}, not learned from.")
+    if weight is not None:
+        lines.append(f"Weights: {quoted(weight)}.")
+    columns = X.get_columns()
+    rows: list[list[Cell]] = [
+        [cells.name, _kind(cells), _count_values(cells), cells.null_count()]
+        for cells in columns[:_MOST_COLUMNS]
+    ]
+    closing = []
+    if rest := columns[_MOST_COLUMNS:]:
+        kinds = ", ".join(f"{count:,} {kind}" for kind, count in Counter(map(_kind, rest)).items())
+        blanks = plural(sum(cells.null_count() for cells in rest), "blank")
+        closing.append(f"And {plural(len(rest), 'more column')} ({kinds}), with {blanks}.")
+    for why in dict.fromkeys(left_out.values()):
+        names = [name for name in left_out if left_out[name] == why]
+        closing.append(f"Left out ({why}): {listed(names, 10)}.")
+    return Section("Table", lines, ("column", "type", "values", "blanks"), rows, closing=closing)
+
+
+def _kind(cells: pl.Series) -> str:
+    if cells.dtype.is_numeric():
+        return "number"
+    return "date" if cells.dtype.is_temporal() else "category"
+
+
+def _count_values(cells: pl.Series) -> int | None:
+    if isinstance(cells.dtype, pl.Enum):
+        return len(cells.dtype.categories)
+    return cells.n_unique() - cells.has_nulls() if _kind(cells) == "category" else None

@@ -1,0 +1,53 @@
+"""Words: what is trimmed from a cell, and which spellings are one value."""
+
+from collections.abc import Iterable
+
+import polars as pl
+
+_SPACES = r"[\u{a0}\u{2007}\u{2009}\u{202f}]"
+_EDGES = r"^[\s\x00\u{200b}\u{feff}]+|[\s\x00\u{200b}\u{feff}]+$"
+_SHORT_ANSWERS = {"no", "ні", "да", "ja", "si", "sí", "ne", "не"}
+
+
+def tidy(cells: pl.Series) -> pl.Series:
+    """The cells trimmed and in composed form, with null for an empty cell and for `?`."""
+    cells = cells.str.replace_all(_EDGES, "").str.replace_all(_SPACES, " ")
+    cells = cells.str.replace_all(" {2,}", " ").str.replace_all("\r\n?", "\n")
+    return cells.str.normalize("NFC").replace(["", "?"], None)
+
+
+def blank_rows(cells: pl.DataFrame) -> pl.Series:
+    is_blank = pl.repeat(True, cells.height, eager=True)
+    for column in cells:
+        if column.dtype == pl.String:
+            is_blank &= (column.str.strip_chars() == "").fill_null(True)
+        else:
+            is_blank &= column.is_null()
+        if not is_blank.any():
+            break
+    return is_blank
+
+
+def case_key(value: str, case: str) -> str:
+    """What the spellings of one value have in common.
+
+    >>> [case_key(word, "auto") for word in ("Light rain", "NO", "Aa", "hId")]
+    ['light rain', 'no', 'Aa', 'hId']
+    """
+    lower = value.lower()
+    if case != "auto":
+        return lower if case == "ignore" else value
+    is_word = sum(map(str.isalpha, value)) >= 3 or lower in _SHORT_ANSWERS
+    capitalised = " ".join(map(str.capitalize, value.split(" ")))
+    is_plain = value in (lower, value.upper(), value.capitalize(), value.title(), capitalised)
+    return lower if is_word and is_plain else value
+
+
+def usual_spellings(counts: Iterable[tuple[str, int]], case: str) -> dict[str, str]:
+    """Each rarer spelling of a value, with the most frequent one; of equals, the lower case."""
+    usual: dict[str, str] = {}
+    changes = {}
+    for value, _ in sorted(counts, key=lambda pair: (pair[1], pair[0]), reverse=True):
+        if (chosen := usual.setdefault(case_key(value, case), value)) != value:
+            changes[value] = chosen
+    return changes
