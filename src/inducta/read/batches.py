@@ -71,7 +71,7 @@ def read_for_model(
         if weight is not None:
             weights = weights_in(_column(chunk, weight, habits, "for --weight"))
         notes, told = tuple(table.notes[told:]), len(table.notes)
-        X = pl.DataFrame(columns, height=len(chunk))
+        X = pl.DataFrame(columns) if columns else pl.DataFrame(height=len(chunk))
         yield Batch(X, chunk.cells, y, weights, RowNames(table.unit, chunk.lines), notes)
 
 
