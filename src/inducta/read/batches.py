@@ -14,6 +14,7 @@ from inducta.files import PathLike
 from inducta.model.schema import Attribute, Label, Schema
 from inducta.read.cases import weights_in
 from inducta.read.column import SAMPLE_ROWS, Column, Habits
+from inducta.read.kinds import as_dates, as_numbers
 from inducta.read.names import column_named
 from inducta.read.options import FileOptions
 from inducta.read.raw import Chunk, RawTable, RowNames, listed, starting_with
@@ -91,9 +92,9 @@ class _Wanted:
     def _typed(self, column: Column) -> pl.Series:
         why = "as the model needs"
         if self.attribute.kind == "number":
-            return column.as_numbers(why).cast(pl.Float64)
+            return as_numbers(column, why).cast(pl.Float64)
         if self.attribute.kind == "date":
-            return column.as_dates(why).cast(pl.Datetime("us"))
+            return as_dates(column, why).cast(pl.Datetime("us"))
         example = next(iter(self.attribute.values), "")
         if isinstance(example, str):
             return self._categories(column)
@@ -101,7 +102,7 @@ class _Wanted:
             truths = column.values.str.to_lowercase().replace_strict(_TRUTHS, default=None)
             column.refuse(truths.is_null() & column.values.is_not_null(), "is not true or false.")
             return column.spread(truths.cast(pl.Boolean))
-        numbers = column.as_numbers(why)
+        numbers = as_numbers(column, why)
         if isinstance(example, float):
             return numbers.cast(pl.Float64)
         whole = numbers.cast(pl.Int64, strict=False)
@@ -110,9 +111,10 @@ class _Wanted:
         return whole
 
     def _categories(self, column: Column) -> pl.Series:
-        is_stored = column.habits.table.stores_numbers and not (
-            column.habits.table.keeps_blank_rows and column.cells.dtype in (pl.String, pl.Enum)
+        is_stored = column.table.stores_numbers and not (
+            column.table.has_schema and column.cells.dtype in (pl.String, pl.Enum)
         )
+        column.note_missing()
         spelled = []
         for cell, value in zip(column.distinct, column.values, strict=True):
             if cell in self.attribute.positions or value is None:

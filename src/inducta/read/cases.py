@@ -13,6 +13,7 @@ from inducta.document import Section, plural
 from inducta.files import PathLike
 from inducta.options import check
 from inducta.read.column import SAMPLE_ROWS, Column, Habits
+from inducta.read.kinds import as_numbers, as_text, typed
 from inducta.read.names import columns_named
 from inducta.read.numbers import UNIT
 from inducta.read.options import ColumnOptions, FileOptions
@@ -49,15 +50,15 @@ def read_table(
     table = RawTable(display_name(source))
     columns = _columns(source, table, FileOptions(**options))
     items = [categorical] if isinstance(categorical, str) else categorical
-    as_text = set(columns_named(items, columns, table, "categorical"))
-    typed = {}
+    categories = set(columns_named(items, columns, table, "categorical"))
+    read = {}
     for name in list(columns):
         column = columns.pop(name)
         if column.cells.dtype.is_nested() or column.cells.dtype == pl.Binary:
-            typed[name] = column.cells
+            read[name] = column.cells
         else:
-            typed[name] = column.as_text() if name in as_text else column.typed()
-    return pl.DataFrame(typed)
+            read[name] = as_text(column) if name in categories else typed(column)
+    return pl.DataFrame(read)
 
 
 def read_cases(
@@ -81,14 +82,14 @@ def read_cases(
             for name, column in found.items():  # one at a time, so that the table is held once
                 found[name] = Column(column.cells.filter(has_class), lines, column.habits)
     weights = None if roles.weight is None else weights_in(found[roles.weight])
-    row_names = RowNames(table.unit, lines, None if label is None else found[label].tidied())
+    row_names = RowNames(table.unit, lines, None if label is None else _labels(found[label]))
 
     left_out = {name: why for name, why in roles.left_out.items() if name != label}
-    typed = {name: _attribute(found.pop(name), roles) for name in roles.attributes if name != label}
-    if empty := [name for name, cells in typed.items() if not cells.count()]:
+    read = {name: _attribute(found.pop(name), roles) for name in roles.attributes if name != label}
+    if empty := [name for name, cells in read.items() if not cells.count()]:
         table.note(f"Left out {plural(len(empty), 'empty column')}: {listed(empty)}.")
         left_out |= dict.fromkeys(empty, "empty")
-    X = pl.DataFrame({name: cells for name, cells in typed.items() if name not in left_out})
+    X = pl.DataFrame({name: cells for name, cells in read.items() if name not in left_out})
     if not X.width:
         cure = "" if roles.attributes or left_out else " If it has more columns, use --sep."
         raise table.error(f"there is no column to learn from.{cure}")
@@ -102,7 +103,7 @@ def read_cases(
 
 
 def weights_in(column: Column) -> NDArray[np.float64]:
-    weights = column.as_numbers("as a weight must be").cast(pl.Float64)
+    weights = as_numbers(column, "as a weight must be").cast(pl.Float64)
     for row in (~((weights >= 0) & weights.is_finite()).fill_null(False)).arg_true()[:1]:
         found = "blank" if weights[row] is None else f"{weights[row]:g}"
         raise column.error(f"a weight must be a number from 0 up, not {found}.", row)
@@ -125,11 +126,15 @@ def _label(found: dict[str, Column], roles: Roles) -> str | None:
     column = found[name]
     if len(column.cells) < _FEWEST_LABELLED_ROWS or name in roles.left_out:
         return None
-    cells = column.typed()
+    cells = typed(column)
     if cells.dtype.is_numeric():
         is_counter = not cells.has_nulls() and cells[0] in (0, 1) and (cells.diff() == 1).all()
         return name if is_counter else None
     return name if _never_repeats(cells) else None
+
+
+def _labels(column: Column) -> pl.Series:
+    return column.spread(column.values) if column.cells.dtype == pl.String else column.text
 
 
 def _never_repeats(cells: pl.Series) -> bool:
@@ -140,8 +145,8 @@ def _never_repeats(cells: pl.Series) -> bool:
 
 def _attribute(column: Column, roles: Roles) -> pl.Series:
     if column.name not in roles.categorical:
-        return column.typed()
-    cells = column.as_text()
+        return typed(column)
+    cells = as_text(column)
     if column.name not in roles.declared:
         return cells
     seen = cells.dtype.categories if isinstance(cells.dtype, pl.Enum) else cells.drop_nulls()
@@ -157,7 +162,7 @@ def _attribute(column: Column, roles: Roles) -> pl.Series:
 def _classes(column: Column, roles: Roles) -> pl.Series:
     y = _attribute(column, roles)
     if y.dtype.is_temporal() or (column.cells.dtype == pl.String and _has_units(column, y)):
-        y = column.as_text()
+        y = as_text(column)
     elif y.dtype == pl.String:
         whole = y.cast(pl.Int64, strict=False)
         y = whole if y.count() and whole.cast(pl.String).equals(y) else y

@@ -96,9 +96,9 @@ def _time_of_day() -> pl.Expr:
     return pl.when(is_valid).then(microseconds.cast(pl.Duration("us")))
 
 
-def orders_shown(read: pl.DataFrame) -> set[str]:
+def orders_shown(values: pl.Series) -> set[str]:
     """The orders that some of the values can only be read in."""
-    fits = read.select(pl.all().is_not_null())
+    fits = readings(values.filter(date_shaped(values))).select(pl.all().is_not_null())
     is_sure = fits.sum_horizontal() == 1
     return {order for order in ORDERS if (fits[order] & is_sure).any()}
 

@@ -11,7 +11,8 @@ from inducta import limits
 from inducta.read.raw import RawTable
 
 BLOCK_BYTES = 4 * 2**20
-_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1250", "cp1251", "cp1252"]
+_UNICODE = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le"]
+_CODE_PAGES = ["cp1250", "cp1251", "cp1252"]
 _CURE = "Name its encoding with --encoding, such as cp1250 or cp1251."
 
 
@@ -47,7 +48,8 @@ def _as_utf8(stream: IO[bytes], table: RawTable, encoding: str | None) -> Iterat
         # ASCII says nothing about the encoding, so the question waits for the first other byte.
         if decoder is None and (not block.isascii() or b"\0" in block):
             block += stream.read(2**16)
-            found = chardet.detect(block, include_encodings=_ENCODINGS, max_bytes=len(block))
+            choices = _UNICODE + _code_pages(table)
+            found = chardet.detect(block, include_encodings=choices, max_bytes=len(block))
             if found["encoding"] is None:
                 raise table.error(f"this is neither text nor a table format that I know. {_CURE}")
             decoder = _decoder(table, found["encoding"])
@@ -61,6 +63,13 @@ def _as_utf8(stream: IO[bytes], table: RawTable, encoding: str | None) -> Iterat
         if not block:
             return
         line += text.count(b"\n")
+
+
+def _code_pages(table: RawTable) -> list[str]:
+    """Those that can spell what the model knows: a few new rows are too little to judge by."""
+    known = "".join(map(str, [*table.expected, *table.known_values]))
+    fitting = [name for name in _CODE_PAGES if len(known.encode(name, "ignore")) == len(known)]
+    return fitting or _CODE_PAGES
 
 
 def _decoder(table: RawTable, encoding: str) -> codecs.IncrementalDecoder:

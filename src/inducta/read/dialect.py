@@ -7,9 +7,8 @@ from dataclasses import dataclass
 
 from inducta.read.names import find
 from inducta.read.options import FileOptions
-from inducta.read.raw import RawTable
+from inducta.read.raw import NO_SEPARATOR, RawTable
 
-NO_SEPARATOR = "\x1f"
 _SEPARATORS = {
     "tab": "\t",
     "semicolon": ";",

@@ -56,7 +56,7 @@ def _named(chunk: Chunk, layout: Layout, table: RawTable) -> Chunk:
 
 def _without_headers(chunk: Chunk, layout: Layout, table: RawTable) -> Chunk:
     """Files that were joined end to end repeat their header."""
-    names = {at: name for at, name in layout.names.items() if name not in table.unnamed}
+    names = {at: name for at, name in layout.names.items() if name not in table.doubtful_targets}
     if len(names) < 2:
         return chunk
     is_header = pl.repeat(True, len(chunk), eager=True)

@@ -12,12 +12,13 @@ import polars as pl
 from inducta import limits
 from inducta.read.formulas import unescaped
 from inducta.read.names import check_distinct, find, tidy_name
-from inducta.read.numbers import MISSING_MARKS
 from inducta.read.options import FileOptions
 from inducta.read.raw import RawTable, quoted
+from inducta.read.text import MISSING_MARKS, SHEET_ERRORS
 
 HEAD_ROWS = 200
 _MOST_TITLE_ROWS = 30
+_BLANKS = MISSING_MARKS | SHEET_ERRORS
 FIGURE = re.compile(r"[-+−($€£]*[.,]?\d[\d .,:/'T-]*(?:[eE][-+]?\d+)?[%)]?")
 """Roughly a number or a date: enough to tell a value from a name."""
 
@@ -95,7 +96,7 @@ def _names(top: Row, used: set[int], table: RawTable) -> dict[int, str]:
             names[position] = name
         elif position in used:
             names[position] = f"column {position + 1}"
-            table.unnamed.add(names[position])
+            table.doubtful_targets[names[position]] = "has no name"
     if not names:
         raise table.error("the header has no names.", top.line)
     check_distinct(names, table, top.line)
@@ -154,7 +155,7 @@ def _signs(row: Row, below: list[Row]) -> dict[int, Sign]:
     signs: dict[int, Sign] = {}
     for position, cell in list(row.cells.items())[:HEAD_ROWS]:
         under = _column(below, position)
-        if cell in MISSING_MARKS or not under:
+        if cell in _BLANKS or not under:
             continue
         if _are_figures(under):
             signs[position] = "figure" if FIGURE.fullmatch(cell) else "name over figures"
@@ -167,7 +168,7 @@ def _signs(row: Row, below: list[Row]) -> dict[int, Sign]:
 
 def _column(rows: list[Row], position: int) -> list[str]:
     cells = (row.cells.get(position) for row in rows)
-    return [cell for cell in cells if cell and cell not in MISSING_MARKS]
+    return [cell for cell in cells if cell and cell not in _BLANKS]
 
 
 def _are_figures(cells: list[str]) -> bool:
@@ -175,7 +176,10 @@ def _are_figures(cells: list[str]) -> bool:
 
 
 def _check_is_header(top: Row, body: list[Row], table: RawTable) -> None:
-    signs = _signs(top, body)
+    # Files that were joined end to end repeat their header, but so may a first row of values.
+    signs = _signs(top, [row for row in body if row.cells != top.cells])
+    if "name over figures" not in signs.values():
+        signs = _signs(top, body)
     count = Counter(signs.values())
     figures = [top.cells[at] for at, sign in signs.items() if sign == "figure"]
     numbers = [int(cell) for cell in figures if cell.isdecimal() and len(cell) < 5]
@@ -194,16 +198,11 @@ def _check_is_header(top: Row, body: list[Row], table: RawTable) -> None:
 
 def _is_units(row: Row, below: list[Row], table: RawTable) -> bool:
     """Whether the row has only words over numbers, and nothing over the columns of text."""
-    if len(below) < 2 or len(row.cells) == len(row.raw) or table.known_values & {*row.raw}:
-        return False
-    over_figures = [
-        not re.search(r"^\W*\d", cell) and _are_figures(_column(below, position))
-        for position, cell in row.cells.items()
-        if cell not in MISSING_MARKS
-    ]
+    words = {at: cell for at, cell in row.cells.items() if cell not in _BLANKS}
+    skips_class = len(row.raw) - 1 not in row.cells
     return (
-        bool(over_figures)
-        and all(over_figures)
-        and len(row.raw) - 1 not in row.cells
-        or (len(over_figures) > 1 and all(over_figures))
+        len(below) > 1
+        and len(words) >= (1 if skips_class and not table.is_streamed else 2)
+        and not any(re.match(r"\W*\d", cell) for cell in words.values())
+        and all(_are_figures(_column(below, at)) for at in words)
     )

@@ -2,17 +2,8 @@
 
 import polars as pl
 
-MISSING_MARKS = frozenset(
-    {"?", ".", "-", "--", "–", "—", "None", "NULL", "null", "Null", "\\N", "<NA>", "NaT"}
-    | {"NA", "na", "N/A", "n/a", "N.A.", "n.a.", "NaN", "nan", "NAN", "н/д", "Н/Д", "b/d", "b.d."}
-    | {"#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?", "#NULL!"}
-    | {"#Н/Д", "#ДЕЛ/0!", "#ЗНАЧ!", "#N/D", "#N/D!", "#DZIEL/0!", "#ARG!"}
-)
-"""Missing among numbers and dates, and values among words."""
-
 UNIT = r"[%$€£₴¥]|грн\.?|zł"
 LEADING_ZERO = r"^[+-]?0[0-9]"
-_EITHER_WAY = r"^[+-]?[1-9][0-9]{0,2}[.,][0-9]{3}$"
 
 
 def plain_numbers(cells: pl.Series) -> pl.Series | None:
@@ -29,7 +20,11 @@ def plain_numbers(cells: pl.Series) -> pl.Series | None:
 
 def without_units(values: pl.Series) -> pl.Series:
     """The values with a plain minus in front, and with no per cent or currency sign."""
-    values = values.str.replace(f"^([-−(]?)(?:{UNIT}) ?| ?(?:{UNIT})(\\)?)$", "${1}${2}")
+    amount = "([-−(]?[0-9 .,'’]+)"
+    values = values.str.replace(f"^([-−(]?)(?:{UNIT}) ?{amount}(\\)?)$", "${1}${2}${3}")
+    values = values.str.replace(f"^{amount}(?:{UNIT})(\\)?)$", "${1}${2}").str.replace(
+        r" (\)?)$", "${1}"
+    )
     values = values.str.replace("^[−–]", "-")
     # Accountants' negatives. Without a mark, (1) is an item of a list and 4- is a school grade.
     amount = "([0-9][0-9 ]*[.,][0-9.,]+)"
@@ -52,12 +47,8 @@ def rough_numbers(cells: pl.Series, mark: str) -> pl.Series:
     return spelled_plainly(without_units(cells.str.strip_chars()), mark).cast(pl.Float64)
 
 
-def could_be_either(values: pl.Series) -> pl.Series:
-    """Which values, like 1,500, are a number with one mark and another number with the other."""
-    return values.str.contains(_EITHER_WAY)
-
-
 def marks_shown(values: pl.Series) -> set[str]:
     """The decimal marks that some of these values can only be read with."""
-    point, comma = (spelled_plainly(values, mark).is_not_null() for mark in ".,")
+    bare = without_units(values)
+    point, comma = (spelled_plainly(bare, mark).is_not_null() for mark in ".,")
     return {mark for mark, only in ((".", point & ~comma), (",", comma & ~point)) if only.any()}

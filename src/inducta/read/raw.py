@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import overload
+from typing import Literal, overload
 
 import numpy as np
 import polars as pl
@@ -12,6 +12,8 @@ from inducta import limits
 from inducta.errors import InputError
 
 Lines = NDArray[np.int64]
+NO_SEPARATOR = "\x1f"
+"""The separator of a file with one column: a character that no text has."""
 
 
 @dataclass(frozen=True)
@@ -50,11 +52,11 @@ class RawTable:
     separator: str | None = None
     stores_numbers: bool = False
     """Whether the format has real numbers, which reach us with a decimal point."""
-    keeps_blank_rows: bool = False
-    """Whether a row of blanks is a case, as in a format that has no layout to pad."""
-    text_columns: set[str] = field(default_factory=set)
-    """Columns that the file itself declares to be text."""
-    unnamed: set[str] = field(default_factory=set)
+    has_schema: bool = False
+    """Whether the format declares its columns, so that there is no layout to see through."""
+    declared: dict[str, Literal["text", "number"]] = field(default_factory=dict)
+    doubtful_targets: dict[str, str] = field(default_factory=dict)
+    """Columns that are not the class just by coming last, each with the reason."""
     notes: list[str] = field(default_factory=list)
 
     def note(self, text: str) -> None:

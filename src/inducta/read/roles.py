@@ -59,9 +59,9 @@ def _last(names: list[str], taken: Collection[str | None], table: RawTable) -> s
     free = [name for name in names if name not in taken]
     if not free:
         raise table.error("no column is left to be the target.")
-    if free[-1] in table.unnamed:
+    if why := table.doubtful_targets.get(free[-1]):
         raise table.error(
-            f"the last column ({free[-1]}) has no name. Name the class with --target."
+            f"the last column, {quoted(free[-1])}, {why}. Name the class with --target."
         )
     return free[-1]
 

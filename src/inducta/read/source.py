@@ -3,7 +3,6 @@
 import gzip
 import io
 import re
-import shutil
 import sys
 import tempfile
 import zlib
@@ -12,13 +11,13 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import IO, Any, cast
 
-from inducta import limits
 from inducta.errors import InputError
 from inducta.files import PathLike
 from inducta.options import check
 from inducta.read.options import FileOptions
 from inducta.read.raw import Chunk, RawTable, joined
 from inducta.read.text import blank_rows
+from inducta.read.unpacking import check_unpacked, measured_gzip
 
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _ARFF = re.compile(rb"(?:\xef\xbb\xbf)?(?:\s|%[^\r\n]*+)*+@relation\s", re.IGNORECASE)
@@ -32,7 +31,7 @@ def read_whole(source: PathLike, table: RawTable, file: FileOptions) -> Chunk:
     """All the rows but the empty ones."""
     chunks, height = [], 0
     for chunk in read_chunks(source, table, file):
-        chunks.append(chunk if table.keeps_blank_rows else chunk.without(blank_rows(chunk.cells)))
+        chunks.append(chunk if table.has_schema else chunk.without(blank_rows(chunk.cells)))
         height += len(chunks[-1])
         table.check_size(chunk.cells.width, height)
     if not height:
@@ -90,32 +89,13 @@ def opened(source: PathLike, table: RawTable) -> Iterator[IO[bytes]]:
             if start == b"\x1f\x8b":
                 table.form.append("gzipped")
                 if not table.is_streamed:
-                    stream = stack.enter_context(_measured(stream, table))
+                    stream = stack.enter_context(measured_gzip(stream, table))
                 stream = cast(IO[bytes], gzip.GzipFile(fileobj=stream, mode="rb"))
             yield stream
     except (gzip.BadGzipFile, EOFError, zlib.error) as error:
         raise table.error("the gzip file is damaged or cut short.") from error
     except OSError as error:
         raise InputError(f"Cannot read {table.name}: {error.strerror or error}.") from error
-
-
-def check_unpacked(size: int, table: RawTable) -> None:
-    if size > limits.MAX_UNPACKED_BYTES:
-        most = limits.MAX_UNPACKED_BYTES / 2**30
-        raise table.error(f"it unpacks to more than the limit of {most:g} GB. Save it as Parquet.")
-
-
-@contextmanager
-def _measured(packed: IO[bytes], table: RawTable) -> Iterator[IO[bytes]]:
-    """A gzip stream once its size is known, so that a refusal comes before memory is spent."""
-    with tempfile.SpooledTemporaryFile(2**24) as copy:
-        shutil.copyfileobj(packed, copy)
-        copy.seek(0)
-        with gzip.GzipFile(fileobj=copy, mode="rb") as unpacked:
-            while unpacked.read(2**20):
-                check_unpacked(unpacked.tell(), table)
-        copy.seek(0)
-        yield copy
 
 
 @contextmanager
@@ -127,7 +107,10 @@ def _on_disk(source: PathLike, stream: IO[bytes], table: RawTable) -> Iterator[P
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "table")
         with path.open("wb") as copy:
-            shutil.copyfileobj(stream, copy)
+            while block := stream.read(2**20):
+                copy.write(block)
+                if "gzipped" in table.form:
+                    check_unpacked(copy.tell(), table)
         yield path
 
 

@@ -4,16 +4,27 @@ from collections.abc import Iterable
 
 import polars as pl
 
+MISSING_MARKS = frozenset(
+    {"?", ".", "-", "--", "–", "—", "None", "NULL", "null", "Null", "\\N", "<NA>", "NaT"}
+    | {"NA", "na", "N/A", "n/a", "N.A.", "n.a.", "NaN", "nan", "NAN", "н/д", "Н/Д", "b/d", "b.d."}
+)
+"""Missing among numbers and dates, and values among words."""
+SHEET_ERRORS = frozenset(
+    {"#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?", "#NULL!", "#SPILL!", "#CALC!"}
+    | {"#Н/Д", "#ДЕЛ/0!", "#ЗНАЧ!", "#ССЫЛКА!", "#N/D", "#N/D!", "#DZIEL/0!", "#ARG!", "#ADR!"}
+)
+"""Missing everywhere."""
+
 _SPACES = r"[\u{a0}\u{2007}\u{2009}\u{202f}]"
 _EDGES = r"^[\s\x00\u{200b}\u{feff}]+|[\s\x00\u{200b}\u{feff}]+$"
 _SHORT_ANSWERS = {"no", "ні", "да", "ja", "si", "sí", "ne", "не"}
 
 
 def tidy(cells: pl.Series) -> pl.Series:
-    """The cells trimmed and in composed form, with null for an empty cell and for `?`."""
+    """The cells trimmed and in composed form, with null for those that are missing."""
     cells = cells.str.replace_all(_EDGES, "").str.replace_all(_SPACES, " ")
     cells = cells.str.replace_all(" {2,}", " ").str.replace_all("\r\n?", "\n")
-    return cells.str.normalize("NFC").replace(["", "?"], None)
+    return cells.str.normalize("NFC").replace(["", "?", *SHEET_ERRORS], None)
 
 
 def blank_rows(cells: pl.DataFrame) -> pl.Series:

@@ -1,0 +1,91 @@
+"""The typing step that all formats share: a column's cells become numbers, dates or text."""
+
+import polars as pl
+
+from inducta.read.column import Column
+from inducta.read.date_column import DateColumn
+from inducta.read.number_column import NumberColumn
+from inducta.read.numbers import LEADING_ZERO
+from inducta.read.raw import listed, quoted
+from inducta.read.text import usual_spellings
+
+
+def typed(column: Column) -> pl.Series:
+    """The column with the type that the file gives it, or else that its cells suggest."""
+    declared = column.table.declared.get(column.name)
+    if declared == "text" or column.cells.dtype == pl.Categorical:
+        return as_text(column)
+    if declared == "number" or column.cells.dtype.is_numeric():
+        return as_numbers(column, "as the file declares")
+    if column.cells.dtype != pl.String:
+        return column.stored()
+    if not column.cells.count():
+        return column.cells
+    numbers = NumberColumn(column)
+    if (plain := numbers.plain()) is not None:
+        return as_text(column) if column.cells.str.contains(LEADING_ZERO).any() else plain
+    if column.values.str.contains("[0-9]").any():
+        if not numbers.are_codes() and _all_fit(column, numbers.fits, "number"):
+            return numbers.read()
+        dates = DateColumn(column)
+        if _all_fit(column, dates.fits, "date"):
+            return dates.read()
+    return as_text(column)
+
+
+def as_numbers(column: Column, why: str) -> pl.Series:
+    """The column as numbers; `why` says in a refusal what needs them."""
+    if column.cells.dtype.is_numeric() or column.cells.dtype == pl.Duration:
+        return column.stored()
+    numbers = NumberColumn(column)
+    if (plain := numbers.plain()) is not None:
+        return plain
+    column.refuse(column.is_filled & ~numbers.fits, f"is not a number, {why}.")
+    return numbers.read()
+
+
+def as_dates(column: Column, why: str) -> pl.Series:
+    if column.cells.dtype in (pl.Date, pl.Datetime):
+        return column.stored()
+    dates = DateColumn(column)
+    column.refuse(column.is_filled & ~dates.fits, f"is not a date, {why}.")
+    return dates.read()
+
+
+def as_text(column: Column) -> pl.Series:
+    """The column as categories, each in its most frequent spelling."""
+    if column.cells.dtype == pl.Enum:
+        return column.cells
+    column.note_missing()
+    text = column.spread(column.values)
+    spellings = column.values.drop_nulls().unique()
+    stems = spellings.filter(spellings.str.ends_with(".")).str.strip_suffix(".")
+    for stem in stems.filter(stems.is_in(spellings.implode())).sort()[:1]:
+        column.note(f"{quoted(stem)} and {quoted(stem + '.')} are read as different values.")
+    alike = spellings.filter(spellings.str.to_lowercase().is_duplicated())
+    if alike.is_empty():
+        return text
+    counts = text.filter(text.is_in(alike.implode())).alias("value").value_counts()
+    changes = usual_spellings(counts.iter_rows(), column.habits.file.case)
+    if not changes:
+        return text
+    shown = ", ".join(f"{quoted(old)} as {quoted(new)}" for old, new in [*changes.items()][:3])
+    more = " and so on" if len(changes) > 3 else ""
+    column.note(f"read {shown}{more}; --case keep tells them apart.")
+    return text.replace(changes)
+
+
+def _all_fit(column: Column, fits: pl.Series, kind: str) -> bool:
+    """Whether every value is of this kind. A few that are not are refused as likely slips."""
+    is_odd = column.is_filled & ~fits
+    if not fits.any() or not is_odd.any():
+        return fits.any()
+    good, odd = (int(column.spread(which).sum()) for which in (fits, is_odd))
+    # In a short column one slip is over a tenth. But 2, 3, 4 and 5more are categories.
+    is_measured = kind == "date" or column.values.filter(fits).str.contains("[.,]").any()
+    if good >= 9 * odd or (odd == 1 and good >= 4 and is_measured):
+        cure = "Correct or clear the cell, or use --categorical or --ignore."
+        column.refuse(is_odd, f"is not a {kind}, but {good:,} other cells are. {cure}")
+    if odd == 1 and good >= 3:
+        column.note(f"read as categories, as {listed(column.values.filter(is_odd))} is no {kind}.")
+    return False

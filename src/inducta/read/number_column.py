@@ -1,0 +1,94 @@
+"""A column read as numbers, with its decimal mark settled or the doubt named."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import polars as pl
+
+from inducta.read import numbers
+from inducta.read.column import Column, Finder
+from inducta.read.raw import NO_SEPARATOR
+from inducta.read.text import MISSING_MARKS
+
+
+@dataclass(frozen=True)
+class NumberColumn:
+    column: Column
+
+    def plain(self) -> pl.Series | None:
+        """The numbers if they are written as a program writes them, which is quick to find out."""
+        column, decimal = self.column, self.column.habits.file.decimal
+        plain = numbers.plain_numbers(column.text)
+        if plain is None or plain.dtype == pl.Int64 or column.table.stores_numbers:
+            return plain
+        if decimal is not None:
+            return plain if decimal == "." else None
+        # The point in 1.500 may group thousands, unless other values show that it does not.
+        if column.table.is_streamed:
+            shown = column.habits.shown(numbers.marks_shown, column.name)
+        else:
+            shown = numbers.marks_shown(column.text.head(1000))
+        return plain if shown == {"."} else None
+
+    @cached_property
+    def fits(self) -> pl.Series:
+        either = pl.select(pl.coalesce(self._readings.values())).to_series()
+        return either.cast(pl.Float64).is_finite().fill_null(False)
+
+    def are_codes(self) -> bool:
+        """Whether reading numbers would lose something: zeros in front, digits, or currencies."""
+        values = self.column.values.filter(self.fits)
+        is_long = values.str.contains("^[0-9]+$") & values.cast(pl.Int64, strict=False).is_null()
+        units = values.str.extract(numbers.UNIT, 0).drop_nulls()
+        return (values.str.contains(numbers.LEADING_ZERO) | is_long).any() or units.n_unique() > 1
+
+    def read(self) -> pl.Series:
+        readings = list(self._readings.values())
+        if len(readings) == 2:
+            is_unsure = readings[0] != readings[1]
+            if is_unsure.any() and self._decimal_mark(is_unsure) == ",":
+                readings.reverse()
+        text = self._as_fractions(pl.select(pl.coalesce(readings)).to_series())
+        self.column.note_missing(MISSING_MARKS)
+        whole = text.cast(pl.Int64, strict=False)
+        return self.column.spread(whole if whole.count() == text.count() else text.cast(pl.Float64))
+
+    @cached_property
+    def _readings(self) -> dict[str, pl.Series]:
+        """Each value as a plain number, for each decimal mark that the options allow."""
+        values = self.column.values
+        bare = numbers.without_units(values)
+        marks = self.column.habits.file.decimal or ".,"
+        found = {mark: numbers.spelled_plainly(bare, mark) for mark in marks}
+        if self.column.table.stores_numbers:
+            is_stored = values.cast(pl.Float64, strict=False).is_finite().fill_null(False)
+            found = {mark: values.zip_with(is_stored, text) for mark, text in found.items()}
+        return found
+
+    def _decimal_mark(self, is_unsure: pl.Series) -> str:
+        column = self.column
+        finder: Finder = _comma_shown if column.table.stores_numbers else numbers.marks_shown
+        if mark := column.convention(finder):
+            return mark
+        # Where commas separate cells, or nothing does, a point is a decimal point.
+        if column.table.separator in (",", NO_SEPARATOR):
+            is_unsure &= column.values.str.contains(",", literal=True)
+        cure = "Name the decimal mark with --decimal ',' or --decimal '.'."
+        column.refuse(is_unsure, f"could have a decimal mark or grouped thousands. {cure}")
+        return "."
+
+    def _as_fractions(self, text: pl.Series) -> pl.Series:
+        column = self.column
+        is_share = column.values.str.contains("%", literal=True).fill_null(False)
+        if not is_share.any():
+            return text
+        if not column.table.is_streamed:  # a batch cannot know what the other cells have
+            is_bare = ~is_share & (text.cast(pl.Float64) != 0)
+            column.refuse(is_bare, "has no % sign, but other cells do. Write them all alike.")
+        column.note("read per cents as fractions, so that 5% is 0.05.")
+        return (text + "e-2").zip_with(is_share, text)
+
+
+def _comma_shown(values: pl.Series) -> set[str]:
+    """The point of a stored number says nothing of how someone typed the text beside it."""
+    return numbers.marks_shown(values) - {"."}

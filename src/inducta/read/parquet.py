@@ -1,0 +1,78 @@
+"""A Parquet file, or a folder of them as one table."""
+
+import json
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+from inducta.read.names import check_distinct, tidy_name
+from inducta.read.raw import Chunk, RawTable
+
+BATCH_CELLS = 2**21
+_UNNAMED_INDEX = re.compile(r"__index_level_\d+__|__null_dask_index__")
+
+
+def read_parquet(path: Path, table: RawTable) -> Iterator[Chunk]:
+    table.unit, table.stores_numbers, table.has_schema = "row", True, True
+    files = _files(path, table)
+    table.form.append("Parquet" if len(files) == 1 else f"{len(files):,} Parquet files")
+    try:
+        rows = _scan(files, path, table)
+        width, height = len(rows.collect_schema()), rows.select(pl.len()).collect().item()
+        table.check_size(width, height)
+        step = max(BATCH_CELLS // width, 1) if table.is_streamed else max(height, 1)
+        for start in range(0, max(height, 1), step):
+            cells = rows.slice(start, step).collect()
+            yield Chunk(cells, np.arange(start + 1, start + cells.height + 1))
+    except (pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
+        cause = "its files differ in their columns, or one is" if len(files) > 1 else "the file is"
+        detail = str(error).partition("\n")[0][:150]
+        raise table.error(f"{cause} not Parquet or damaged ({detail}).") from error
+
+
+def _files(path: Path, table: RawTable) -> list[Path]:
+    if not path.is_dir():
+        return [path.absolute()]
+    files = [
+        file.absolute()
+        for file in path.rglob("*")
+        if file.suffix.lower() in (".parquet", ".pq")
+        and file.is_file()
+        and not any(re.match(r"[._][^=]*$", part) for part in file.relative_to(path).parts)
+    ]
+    if not files:
+        raise table.error("this is a folder, and it has no Parquet files.")
+    # part.2 comes before part.10.
+    return sorted(files, key=lambda file: re.sub(r"\d+", lambda n: n[0].zfill(20), str(file)))
+
+
+def _scan(files: list[Path], path: Path, table: RawTable) -> pl.LazyFrame:
+    stored = list(pl.scan_parquet(files[0], glob=False).collect_schema())
+    table.check_size(len(stored))
+    folders = files[0].relative_to(path.absolute()).parts[:-1]
+    keys = [folder.partition("=")[0] for folder in folders if "=" in folder]
+    keys = [key for key in keys if key not in stored]
+    table.doubtful_targets |= dict.fromkeys(keys, "comes from the folders' names")
+    rows = pl.scan_parquet(files, glob=False, hive_partitioning=bool(keys))
+    # pandas stores its index last, where it would be taken for the class.
+    index = _pandas_index(files[0])
+    order = sorted(stored, key=lambda name: name not in index) + keys
+    order = [name for name in order if not _UNNAMED_INDEX.fullmatch(name)]
+    if not order:
+        raise table.error("it has no columns.")
+    names = {at: tidy_name(name) or f"column {at + 1}" for at, name in enumerate(order)}
+    check_distinct(names, table)
+    positions = {name: at for at, name in enumerate(rows.collect_schema())}
+    return rows.select(pl.nth(positions[name]).alias(names[at]) for at, name in enumerate(order))
+
+
+def _pandas_index(file: Path) -> list[object]:
+    with file.open("rb") as stream:
+        about = pl.read_parquet_metadata(stream)
+    try:
+        return list(json.loads(about["pandas"])["index_columns"])
+    except (KeyError, TypeError, ValueError):
+        return []

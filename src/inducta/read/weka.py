@@ -1,0 +1,152 @@
+"""Weka's ARFF files, dense or sparse, with their declared types and values."""
+
+import datetime
+import io
+import re
+import unicodedata
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice
+from typing import IO
+
+import numpy as np
+import polars as pl
+
+from inducta.read.decoding import text_blocks
+from inducta.read.names import check_distinct, tidy_name
+from inducta.read.options import FileOptions
+from inducta.read.raw import Chunk, RawTable, quoted
+
+_CHUNK_CELLS = 500_000
+# A quoted value, a bare one, a brace, a comment, or a quote that is never closed.
+_TOKEN = re.compile(
+    r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+"|[^\s,{}%'"][^\s,{}%]*|[{}]|%.*|['"]"""
+)
+_ESCAPES = {"n": "\n", "r": "\r", "t": "\t"}
+_JAVA_PART = re.compile(r"'[^']*'|([A-Za-z])\1*|%")
+_DATE_PARTS = {
+    "yyyy": "%Y", "yy": "%y", "MMMM": "%B", "MMM": "%b", "MM": "%m", "M": "%m", "dd": "%d",
+    "d": "%d", "HH": "%H", "H": "%H", "hh": "%I", "h": "%I", "mm": "%M", "ss": "%S",
+    "SSS": "%f", "a": "%p", "Z": "%z", "X": "%z", "XXX": "%z", "EEE": "%a", "%": "%%",
+}
+
+Tokens = Iterator[tuple[int, list[str]]]
+
+
+@dataclass(frozen=True)
+class _Declaration:
+    name: str
+    values: list[str] | None = None
+    date_format: str | None = None
+
+    @property
+    def omitted(self) -> str:
+        """What a sparse row means by leaving the column out."""
+        return self.values[0] if self.values else "0"
+
+
+def read_arff(stream: IO[bytes], table: RawTable, file: FileOptions) -> Iterator[Chunk]:
+    table.form.append("ARFF")
+    table.stores_numbers = table.has_schema = True
+    lines = _tokens(text_blocks(stream, table, file.encoding), table)
+    columns = _declarations(lines, table)
+    rows = ((line, _row(tokens, columns, table, line)) for line, tokens in lines)
+    yield _chunk([], columns, table)
+    while part := list(islice(rows, max(_CHUNK_CELLS // len(columns), 1))):
+        yield _chunk(part, columns, table)
+
+
+def _tokens(blocks: Iterator[bytes], table: RawTable) -> Tokens:
+    lines = (line.decode() for block in blocks for line in io.BytesIO(block))
+    for number, line in enumerate(lines, 1):
+        tokens = _TOKEN.findall(line)
+        if tokens and tokens[-1][0] == "%":
+            tokens.pop()
+        if "'" in tokens or '"' in tokens:
+            raise table.error("a quote is not closed.", number)
+        if tokens:
+            yield number, tokens
+
+
+def _unquoted(token: str) -> str:
+    if token[0] in "'\"":
+        token = re.sub(r"\\(.)", lambda found: _ESCAPES.get(found[1], found[1]), token[1:-1])
+    return token if token.isascii() else unicodedata.normalize("NFC", token)
+
+
+def _declarations(lines: Tokens, table: RawTable) -> list[_Declaration]:
+    columns: list[_Declaration] = []
+    for line, (keyword, *rest) in lines:
+        if keyword.lower() == "@data" and columns:
+            check_distinct({at: column.name for at, column in enumerate(columns)}, table)
+            return columns
+        if keyword.lower() == "@attribute" and len(rest) > 1:
+            columns.append(_declaration(rest, table, line))
+            table.check_size(len(columns))
+        elif keyword.lower() != "@relation":
+            raise table.error("expected @attribute with a name and a type.", line)
+    raise table.error("the ARFF file has no @data line.")
+
+
+def _declaration(tokens: list[str], table: RawTable, line: int) -> _Declaration:
+    name, kind, rest = tidy_name(_unquoted(tokens[0])), tokens[1].lower(), tokens[2:]
+    if kind == "{" and rest[-1:] == ["}"]:
+        return _Declaration(name, values=list(dict.fromkeys(map(_unquoted, rest[:-1]))))
+    if kind == "date":
+        java = _unquoted(rest[0]) if rest else "yyyy-MM-dd'T'HH:mm:ss"
+        pattern = _JAVA_PART.sub(lambda part: _DATE_PARTS.get(part[0], part[0].strip("'")), java)
+        return _Declaration(name, date_format=pattern)
+    if kind not in ("numeric", "real", "integer", "string"):
+        kinds = "numeric, string, date or a list of values in braces"
+        raise table.error(f"the type {quoted(tokens[1])} is not {kinds}.", line, name)
+    table.declared[name] = "text" if kind == "string" else "number"
+    return _Declaration(name)
+
+
+def _row(
+    tokens: list[str], columns: list[_Declaration], table: RawTable, line: int
+) -> list[str | None]:
+    if "{" in tokens[1:]:
+        cure = "Make it a column, and name that with --weight."
+        raise table.error(f"the row has a weight in braces. {cure}", line)
+    if tokens[0] != "{":
+        if len(tokens) != len(columns):
+            problem = f"the row has {len(tokens):,} values, but {len(columns):,} are declared."
+            raise table.error(f"{problem} Put quotes around a value with spaces.", line)
+        return [None if token == "?" else _unquoted(token) for token in tokens]
+    indices, values = tokens[1:-1:2], tokens[2:-1:2]
+    are_positions = all(re.fullmatch("[0-9]{1,9}", at) and int(at) < len(columns) for at in indices)
+    if tokens[-1] != "}" or len(indices) != len(values) or not are_positions:
+        raise table.error("a sparse row must be {position value, ...}, counted from 0.", line)
+    row: list[str | None] = [column.omitted for column in columns]
+    for at, token in zip(indices, values, strict=True):
+        row[int(at)] = None if token == "?" else _unquoted(token)
+    return row
+
+
+def _chunk(
+    rows: list[tuple[int, list[str | None]]], columns: list[_Declaration], table: RawTable
+) -> Chunk:
+    lines = np.array([line for line, _ in rows], dtype=np.int64)
+    schema = {column.name: pl.String for column in columns}
+    text = pl.DataFrame([cells for _, cells in rows], schema=schema, orient="row")
+    typed = {}
+    for column, cells in zip(columns, text, strict=True):
+        read, wanted = cells, ""
+        if column.values is not None:
+            read, wanted = cells.cast(pl.Enum(column.values), strict=False), "a declared value"
+        elif column.date_format is not None:
+            moments = [_moment(cell, column.date_format) for cell in cells]
+            read, wanted = pl.Series(moments, dtype=pl.Datetime("us")), "a date as declared"
+        for row in (read.is_null() & cells.is_not_null()).arg_true()[:1]:
+            raise table.error(f"{quoted(cells[row])} is not {wanted}.", lines[row], column.name)
+        typed[column.name] = read
+    return Chunk(pl.DataFrame(typed), lines)
+
+
+def _moment(text: str | None, pattern: str) -> datetime.datetime | None:
+    try:
+        moment = datetime.datetime.strptime(text or "", pattern)
+        return moment.replace(tzinfo=None) - (moment.utcoffset() or datetime.timedelta())
+    except (ValueError, OverflowError, re.error):
+        return None

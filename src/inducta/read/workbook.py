@@ -1,0 +1,104 @@
+"""A sheet of an xlsx, xls or ods workbook."""
+
+import datetime
+from collections.abc import Iterator
+from itertools import chain, islice
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+import python_calamine as calamine
+
+from inducta.errors import suggest
+from inducta.read.grid import cases_of
+from inducta.read.header import HEAD_ROWS, Layout, Row, find_layout
+from inducta.read.names import find
+from inducta.read.options import FileOptions
+from inducta.read.raw import Chunk, RawTable, listed, quoted
+from inducta.read.unpacking import check_workbook
+
+_CHUNK_CELLS = 500_000
+
+
+def read_workbook(path: Path, table: RawTable, file: FileOptions) -> Iterator[Chunk]:
+    table.unit, table.stores_numbers = "row", True
+    kind = check_workbook(path, table)
+    try:
+        with path.open("rb") as stream, calamine.load_workbook(stream) as book:
+            sheet = _sheet(book, table, file.sheet, has_merges=kind != "ods")
+    except calamine.PasswordError as error:
+        raise table.error("the workbook has a password. Save a copy without one.") from error
+    except BaseException as error:
+        # A panic in the library's Rust is not an Exception, and its class cannot be imported.
+        if not isinstance(error, calamine.CalamineError) and "Panic" not in type(error).__name__:
+            raise
+        raise table.error(f"this is not a workbook, or it is damaged ({error}).") from error
+    table.form.append(f"sheet {quoted(sheet.name)} of an {kind} workbook")
+    table.check_size(sheet.width)
+    rows = islice(_rows(sheet, has_merges=kind != "ods"), file.skip or 0, None)
+    head = [Row(line, line, cells) for line, cells in islice(rows, HEAD_ROWS)]
+    layout = find_layout(head, table, file)
+    body = chain(((row.line, row.raw) for row in head if row.line >= layout.first_line), rows)
+    yield from cases_of(_chunks(body, layout), layout, table, file)
+
+
+def _sheet(
+    book: calamine.CalamineWorkbook, table: RawTable, wanted: str | int | None, *, has_merges: bool
+) -> calamine.CalamineSheet:
+    """The sheet asked for, or else the first that is visible and has cells."""
+    names = [
+        sheet.name
+        for sheet in book.sheets_metadata
+        if sheet.typ == calamine.SheetTypeEnum.WorkSheet
+        and sheet.visible == calamine.SheetVisibleEnum.Visible
+    ]
+    if wanted is not None:
+        by_number = {str(number): name for number, name in enumerate(names, 1)}
+        by_name = find(wanted, book.sheet_names) if isinstance(wanted, str) else None
+        name = by_name or by_number.get(str(wanted))
+        if name is None:
+            raise table.error(f"there is no sheet {quoted(wanted)}. {suggest(wanted, names)}")
+        names = [name]
+    for position, name in enumerate(names):
+        sheet = book.get_sheet_by_name(name, load_merged_cells=has_merges)
+        if sheet.height:
+            if others := names[position + 1 :]:
+                table.note(f"Read the sheet {quoted(name)}; --sheet can choose {listed(others)}.")
+            return sheet
+    raise table.error("the workbook is empty." if wanted is None else "the sheet is empty.")
+
+
+def _rows(sheet: calamine.CalamineSheet, *, has_merges: bool) -> Iterator[tuple[int, list[str]]]:
+    """Each row's number and text. A cell merged downwards fills all of its rows."""
+    left = sheet.start[1] if sheet.start else 0
+    merges: dict[int, dict[int, int]] = {}
+    for (top, column), (bottom, _) in sheet.merged_cell_ranges if has_merges else []:
+        if 0 <= column - left < sheet.width:
+            merges.setdefault(top, {})[column - left] = bottom
+    running: dict[int, tuple[str, int]] = {}
+    for index, row in enumerate(sheet.iter_rows(preserve_errors=True)):
+        cells = [cell if type(cell) is str else _text(cell) for cell in row]
+        running = {at: merge for at, merge in running.items() if merge[1] >= index}
+        running |= {at: (cells[at], bottom) for at, bottom in merges.get(index, {}).items()}
+        for at, (text, _) in running.items():
+            cells[at] = text
+        yield index + 1, cells
+
+
+def _text(cell: object) -> str:
+    """The cell as it would be typed, with every digit of a number."""
+    if isinstance(cell, float):
+        return repr(cell).removesuffix(".0")
+    if isinstance(cell, bool):
+        return "TRUE" if cell else "FALSE"
+    if isinstance(cell, datetime.timedelta):
+        return _text(cell.total_seconds())
+    return cell.value if isinstance(cell, calamine.CellError) else str(cell)
+
+
+def _chunks(rows: Iterator[tuple[int, list[str]]], layout: Layout) -> Iterator[Chunk]:
+    schema = {str(position): pl.String for position in range(layout.width)}
+    yield Chunk(pl.DataFrame(schema=schema), np.arange(0))
+    while part := list(islice(rows, max(_CHUNK_CELLS // layout.width, 1))):
+        cells = pl.DataFrame([cells for _, cells in part], schema=schema, orient="row")
+        yield Chunk(cells.select(pl.all().replace("", None)), np.array([line for line, _ in part]))
