@@ -1,0 +1,109 @@
+"""When a set of attributes is enough: exactly, or up to a share of errors."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from inducta.arrays import Floats, Ints
+from inducta.kernels import kernel
+from inducta.rough.equivalence import Equivalence
+from inducta.rough.hitting import as_bits
+from inducta.rough.options import Definition
+from inducta.rough.partition import CALL_WORK, Partition, Universe
+from inducta.table import Table
+
+FEW_PAIRS = 64
+
+
+class Exact:
+    """Attributes are enough when no two rows that must be told apart agree on them."""
+
+    def __init__(self, universe: Universe) -> None:
+        self.universe = universe
+
+    def shortfall(self, partition: Partition) -> float:
+        """How far the partition is from being fine enough, and 0 if it is."""
+        return partition.pairs
+
+    def clause(self, partition: Partition, attributes: Sequence[int]) -> int:
+        """Few of the attributes, of which at least one is needed to make the partition enough.
+
+        The partition is refined by each attribute that leaves it short; the rest are the clause.
+        """
+        clause = []
+        for attribute in attributes:
+            if found := self._shortcut(partition):
+                return found
+            finer = self.universe.refine(partition, [attribute])
+            if self.shortfall(finer):
+                partition = finer
+            else:
+                clause.append(attribute)
+        return as_bits(clause)
+
+    def _shortcut(self, partition: Partition) -> int:
+        """With few pairs left, it is quicker to compare them and take the closest."""
+        if partition.pairs > FEW_PAIRS:
+            return 0
+        codes, labels = self.universe.codes, self.universe.labels
+        self.universe.work += 2 * CALL_WORK + partition.pairs * len(codes)
+        one, other = _closest_pair(codes, labels, partition.rows, partition.starts)
+        differs = np.packbits(codes[:, one] != codes[:, other], bitorder="little")
+        return int.from_bytes(differs.tobytes(), "little")
+
+
+class Approximate(Exact):
+    """Attributes are enough when the majorities of their blocks get few more rows wrong."""
+
+    def __init__(self, table: Table, tolerance: float) -> None:
+        super().__init__(Universe(table, np.arange(table.n_rows), table.y))
+        self._weights = table.weights[self.universe.table_rows]
+        finest = self.universe.refine(self.universe.whole, range(table.n_attributes))
+        self._allowed = self.errors(finest) + (tolerance + 1e-12) * self._weights.sum()
+
+    def errors(self, partition: Partition) -> float:
+        """The weight of the rows that do not have their block's commonest class."""
+        self.universe.work += CALL_WORK + len(partition.rows) // 2
+        return _minority(self.universe.labels, self._weights, partition.rows, partition.starts)
+
+    def shortfall(self, partition: Partition) -> float:
+        return max(0.0, self.errors(partition) - self._allowed)
+
+    def _shortcut(self, partition: Partition) -> int:
+        return 0  # no single pair has to be told apart
+
+
+def criterion_for(groups: Equivalence, definition: Definition, tolerance: float) -> Exact:
+    return Approximate(groups.table, tolerance) if tolerance else Exact(groups.universe(definition))
+
+
+@kernel
+def _closest_pair(codes: Ints, labels: Ints, rows: Ints, starts: Ints) -> tuple[int, int]:
+    one, other, fewest = rows[0], rows[0], len(codes) + 1
+    for block in range(len(starts) - 1):
+        for i in range(starts[block], starts[block + 1]):
+            for j in range(starts[block], i):
+                if labels[rows[j]] == labels[rows[i]]:
+                    break
+                differences = 0
+                for attribute in range(len(codes)):
+                    differences += codes[attribute, rows[i]] != codes[attribute, rows[j]]
+                if differences < fewest:
+                    one, other, fewest = rows[i], rows[j], differences
+    return one, other
+
+
+@kernel
+def _minority(labels: Ints, weights: Floats, rows: Ints, starts: Ints) -> float:
+    errors = 0.0
+    for block in range(len(starts) - 1):
+        total = run = heaviest = 0.0
+        label = -1
+        for i in range(starts[block], starts[block + 1]):
+            if labels[rows[i]] != label:
+                label, run = labels[rows[i]], 0.0
+            run += weights[rows[i]]
+            total += weights[rows[i]]
+            heaviest = max(heaviest, run)
+        errors += total - heaviest
+    return errors

@@ -1,0 +1,94 @@
+"""Equivalence classes, and which of them must be told apart."""
+
+from collections.abc import Iterator
+from functools import cached_property
+
+import numpy as np
+
+from inducta.arrays import Bools, Ints
+from inducta.counting.groups import group_rows, row_keys
+from inducta.rough.options import Definition
+from inducta.rough.partition import Universe
+from inducta.table import Table
+
+
+class Equivalence:
+    """The groups of rows that agree on every attribute, numbered as first seen.
+
+    A table's rows are distinct, so a group has one row for each of its decisions.
+    """
+
+    def __init__(self, table: Table) -> None:
+        self.table = table
+        self.group, self.first = group_rows(table.codes, range(table.n_attributes))
+        self.is_mixed: Bools = np.bincount(self.group) > 1
+        self.in_boundary: Bools = self.is_mixed[self.group]
+
+    def __len__(self) -> int:
+        return len(self.first)
+
+    def universe(self, definition: Definition = "generalized") -> Universe:
+        return Universe(self.table, self.first, self.labels(definition))
+
+    def labels(self, definition: Definition) -> Ints:
+        """A number for each group. Two groups must be told apart just if their numbers differ."""
+        table = self.table
+        labels = table.y[self.first].astype(np.int64)
+        if definition == "positive" or not self.is_mixed.any():
+            labels[self.is_mixed] = table.n_classes
+        elif definition == "raw":  # a mixed group has a row that differs from any other row
+            keys = row_keys(table.codes, range(table.n_attributes))[self.first[self.is_mixed]]
+            labels[self.is_mixed] = table.n_classes + np.argsort(np.argsort(keys))
+        else:
+            labels[self.is_mixed] = table.n_classes + self._decision_sets()
+        return labels
+
+    def _decision_sets(self) -> Ints:
+        """Number the mixed groups' sets of decisions, in an order that is not the file's."""
+        y = self.table.y[self.in_boundary]
+        mixed = np.cumsum(self.is_mixed)[self.group[self.in_boundary]] - 1
+        words = np.zeros((self.table.n_classes // 16 + 1, mixed.max() + 1), np.uint16)
+        np.bitwise_or.at(words, (y // 16, mixed), np.uint16(1) << y % 16)
+        same, first = group_rows(words, range(len(words)))
+        return np.argsort(np.lexsort(words[:, first]))[same]
+
+    def majority_rows(self) -> Bools:
+        """Whether each row has its group's heaviest decision, with the usual rule for ties."""
+        table = self.table
+        heaviest = np.zeros(len(self))
+        np.maximum.at(heaviest, self.group, table.weights)
+        is_leader = table.weights >= heaviest[self.group] * (1 - 1e-12)
+        ranks = np.where(is_leader, np.argsort(table.decider.tie_order)[table.y], table.n_classes)
+        best = np.full(len(self), table.n_classes)
+        np.minimum.at(best, self.group, ranks)
+        return np.equal(ranks, best[self.group])  # type: ignore[no-any-return]
+
+    def rows_of(self, group: int) -> list[int]:
+        """A group's rows, in the order of their decisions."""
+        return sorted(self._rows[group].tolist(), key=lambda row: self.table.y[row])
+
+    def inputs_of(self, group: int) -> Ints:
+        """The input rows of a group, in the file's order."""
+        return self._inputs[group]
+
+    @cached_property
+    def _rows(self) -> "Members":
+        return Members(self.group, len(self))
+
+    @cached_property
+    def _inputs(self) -> "Members":
+        return Members(np.append(self.group, -1)[self.table.row_of_input], len(self))
+
+
+class Members:
+    """The positions that hold each number from 0 up."""
+
+    def __init__(self, numbers: Ints, count: int) -> None:
+        self._order = np.argsort(numbers, kind="stable")
+        self._starts = np.cumsum(np.bincount(numbers + 1, minlength=count + 1))
+
+    def __getitem__(self, number: int) -> Ints:
+        return self._order[self._starts[number] : self._starts[number + 1]]
+
+    def __iter__(self) -> Iterator[Ints]:
+        return map(self.__getitem__, range(len(self._starts) - 1))

@@ -1,0 +1,46 @@
+"""Options that name attributes, from the command line or from Python."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from inducta.errors import InputError, suggest
+from inducta.table import Table
+
+
+def position(table: Table, name: object) -> int:
+    known = table.schema.positions
+    if str(name) not in known:
+        raise InputError(f"There is no attribute {name!r}. {suggest(name, known)}")
+    return known[str(name)]
+
+
+def positions(table: Table, names: Sequence[str] | str | None) -> list[int]:
+    """Each item is a name or, failing that, several with commas between."""
+    found: set[int] = set()
+    for item in [names] if isinstance(names, str) else [] if names is None else names:
+        is_one = str(item) in table.schema.positions
+        parts = [item] if is_one else [part.strip() for part in str(item).split(",")]
+        found.update(position(table, part) for part in parts)
+    return sorted(found)
+
+
+def by_position(
+    table: Table, given: Mapping[Any, Any] | Sequence[str] | str | None, example: str
+) -> dict[int, Any]:
+    """A mapping from names, or items of the form NAME=VALUE."""
+    if isinstance(given, Mapping):
+        return {position(table, name): value for name, value in given.items()}
+    found = {}
+    for item in [given] if isinstance(given, str) else [] if given is None else given:
+        name, sign, value = str(item).rpartition("=")
+        if not sign:
+            raise InputError(f"Cannot read {item!r}: write a name and a value, as in {example}.")
+        at = position(table, name if name in table.schema.positions else name.strip())
+        if at in found:
+            raise InputError(f"{name!r} is given twice; give it once, as in {example}.")
+        found[at] = value
+    return found
+
+
+def names_of(table: Table, attributes: Sequence[int]) -> tuple[str, ...]:
+    return tuple(table.levels[at].attribute.name for at in attributes)

@@ -1,0 +1,96 @@
+"""The options of cutting, reducing and minimising. Nothing here loads a kernel."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, Literal
+
+from inducta.learner import Contradictions
+from inducta.options import option, options
+
+Definition = Literal["generalized", "positive", "raw"]
+CutMethod = Literal["consistent", "boolean", "entropy", "frequency", "none"]
+Wanted = Literal["all", "best", "greedy"]
+
+# A step of work is about one row looked at once: a few nanoseconds.
+WORK_FOR_ONE = 60_000_000
+WORK_FOR_ALL = 600_000_000
+
+
+@options
+class Cutting:
+    """How numbers and dates become intervals."""
+
+    cuts: CutMethod = option(
+        "consistent",
+        "How to cut numbers: consistent and boolean add no contradiction, entropy and frequency "
+        "may, and none compares them as they are.",
+    )
+    bins: int = option(4, "Intervals for each column, with cuts by frequency.", low=2, high=10_000)
+    cut_at: Mapping[Any, Any] | Sequence[str] | str | None = option(
+        None, "A column's cuts given by hand, as in age=18,65.", typed_as=list[str] | None
+    )
+
+
+@options
+class Choosing:
+    """Which reducts are allowed, and which is the best."""
+
+    require: Sequence[str] | str | None = option(
+        None, "An attribute to keep in any case.", typed_as=list[str] | None
+    )
+    forbid: Sequence[str] | str | None = option(
+        None, "An attribute to do without.", typed_as=list[str] | None
+    )
+    importance: Mapping[Any, float] | Sequence[str] | str | None = option(
+        None,
+        "An attribute's importance from 0 to 1, as in age=0.9; others have 0. The best reduct has "
+        "the lowest total of 1 - importance.",
+        typed_as=list[str] | None,
+    )
+    cost: Mapping[Any, float] | Sequence[str] | str | None = option(
+        None,
+        "What an attribute costs, as in biopsy=200; others cost 1. The best reduct is the cheapest.",
+        typed_as=list[str] | None,
+    )
+    tolerance: float = option(
+        0.0,
+        "The share of rows that a reduct may get wrong, beyond those that all attributes do.",
+        low=0,
+        high=1,
+    )
+    max_work: int | None = option(
+        None,
+        f"Steps after which a search stops; by default {WORK_FOR_ONE:,} for one reduct and "
+        f"{WORK_FOR_ALL:,} for all.",
+        low=0,
+    )
+
+
+@options
+class Defining:
+    """What a reduct must keep of a table that has contradictions."""
+
+    definition: Definition = option(
+        "generalized",
+        "What a reduct keeps where rows contradict: each row's set of classes (generalized), the "
+        "positive region, or every difference between the classes of two rows (raw).",
+    )
+
+
+@options
+class Reducing(Choosing, Defining):
+    """The options of `find_reducts`."""
+
+    find: Wanted = option(
+        "all", "List all reducts, search for just the best, or take a greedy one without a search."
+    )
+    max_reducts: int = option(10_000, "Stop listing after so many reducts.", low=1)
+
+
+@options
+class Minimizing(Choosing, Cutting):
+    """The options of `minimize`."""
+
+    contradictions: Contradictions = option(
+        "majority",
+        "Of rows that agree on all but the class: keep the commonest class, drop all, or keep all.",
+    )

@@ -1,0 +1,135 @@
+"""The searches for reducts: greedy, the best, all of them, and the core."""
+
+import math
+from collections.abc import Callable, Sequence
+from fractions import Fraction
+from functools import cached_property
+from itertools import islice
+
+from inducta.rough.criteria import Exact
+from inducta.rough.hitting import HittingSets, as_bits
+from inducta.rough.partition import Partition
+
+Reduct = tuple[int, ...]
+
+
+class Search:
+    """Finds sets that hold the required attributes, and from which no other can be removed.
+
+    The required and the free attributes together must be enough.
+    """
+
+    def __init__(
+        self,
+        criterion: Exact,
+        required: Sequence[int],
+        free: Sequence[int],
+        costs: Sequence[Fraction],
+    ) -> None:
+        self._criterion, self._universe = criterion, criterion.universe
+        self._required, self._free, self._costs = tuple(required), free, costs
+        self._prices = _prices(costs)
+        self._start = self._universe.refine(self._universe.whole, required)
+
+    def price(self, attributes: Sequence[int]) -> int:
+        """Orders sets by cost, then by length, then with the leftmost columns first."""
+        return sum(self._prices[attribute] for attribute in attributes)
+
+    @cached_property
+    def greedy(self) -> Reduct:
+        """Add the attribute that settles most for its cost (Johnson), then drop needless ones."""
+        partition, chosen, left = self._start, [], list(self._free)
+        while self._criterion.shortfall(partition):
+            merits = {a: merit for a in left if (merit := self._merit(partition, a))}
+            chosen.append(max(merits, key=merits.__getitem__))
+            partition = self._universe.refine(partition, chosen[-1:])
+            left = [attribute for attribute in merits if attribute != chosen[-1]]
+        chosen.sort(key=self._costs.__getitem__)
+        return tuple(sorted([*self._required, *self._needed(self._start, chosen)]))
+
+    def _merit(self, partition: Partition, attribute: int) -> tuple[float, ...]:
+        """Empty for an attribute that tells no pair apart, and so never will."""
+        finer = self._universe.refine(partition, [attribute])
+        if finer.pairs == partition.pairs:
+            return ()
+        gain = self._criterion.shortfall(partition) - self._criterion.shortfall(finer)
+        return gain / max(float(self._costs[attribute]), 1e-100), -finer.pairs
+
+    def _needed(self, partition: Partition, attributes: Sequence[int]) -> list[int]:
+        """Drop each attribute that the rest can do without, last first, by halving."""
+        if not self._criterion.shortfall(partition):
+            return []
+        if len(attributes) == 1:
+            return list(attributes)
+        left, right = attributes[: len(attributes) // 2], attributes[len(attributes) // 2 :]
+        kept = self._needed(self._universe.refine(partition, left), right)
+        return self._needed(self._universe.refine(partition, kept), left) + kept
+
+    @cached_property
+    def core(self) -> Reduct:
+        """The attributes that every reduct has. Only those of one reduct need be tried."""
+        tried = [attribute for attribute in self.greedy if attribute not in self._required]
+        others = self._universe.refine(self._start, sorted({*self._free} - {*tried}))
+        without = self._universe.without_each(others, tried)
+        needed = [attribute for attribute, rest in without if self._criterion.shortfall(rest)]
+        return tuple(sorted([*self._required, *needed]))
+
+    def best(self, max_work: int, known: Sequence[Reduct] = ()) -> tuple[Reduct, bool]:
+        """The reduct of the lowest price that was found, and whether it is proved the lowest."""
+        best = min([self.greedy, *known], key=self.price)
+        if best == self.core:
+            return best, True
+        sets = self._sets
+        sets.ceiling = self.price(best) - self.price(self.core)
+        for chosen in sets.search(as_bits(self._optional), self._budget(max_work)):
+            best, sets.ceiling = tuple(sorted(self.core + chosen)), self.price(chosen)
+        return best, sets.is_exhausted
+
+    def all(self, max_reducts: int, max_work: int) -> tuple[list[Reduct], bool]:
+        """Reducts, with one more than `max_reducts` if there are more, and whether that is all."""
+        if self.greedy == self.core:
+            return [self.core], True
+        sets = self._sets
+        sets.ceiling = None
+        found = sets.search(as_bits(self._optional), self._budget(max_work))
+        reducts = [tuple(sorted(self.core + chosen)) for chosen in islice(found, max_reducts + 1)]
+        return reducts, sets.is_exhausted
+
+    def _budget(self, max_work: int) -> Callable[[], bool]:
+        sets, universe = self._sets, self._universe
+        limit = sets.work + universe.work + max_work
+        return lambda: sets.work + universe.work < limit
+
+    @cached_property
+    def _optional(self) -> list[int]:
+        return sorted({*self._free} - {*self.core})
+
+    @cached_property
+    def _sets(self) -> HittingSets:
+        universe, criterion, optional = self._universe, self._criterion, self._optional
+        path: list[int] = []
+        partitions = [universe.refine(universe.whole, self.core)]
+
+        def missed_clause(chosen: Sequence[int]) -> int:
+            """The search is depth first, so most of the last candidate's partitions still serve."""
+            shared = 0
+            while shared < min(len(path), len(chosen)) and path[shared] == chosen[shared]:
+                shared += 1
+            del partitions[shared + 1 :]
+            path[:] = chosen
+            for attribute in chosen[shared:]:
+                partitions.append(universe.refine(partitions[-1], [attribute]))
+            if not criterion.shortfall(partitions[-1]):
+                return 0
+            return criterion.clause(partitions[-1], [a for a in optional if a not in chosen])
+
+        return HittingSets(missed_clause, self._prices)
+
+
+def _prices(costs: Sequence[Fraction]) -> list[int]:
+    """Whole numbers whose sums compare as (cost, length, columns) do, with no rounding."""
+    n, scale = len(costs), math.lcm(*(cost.denominator for cost in costs))
+    return [
+        ((int(cost * scale) * (n + 1) + 1) << n) - (1 << (n - 1 - position))
+        for position, cost in enumerate(costs)
+    ]
