@@ -1,0 +1,42 @@
+"""Inducta turns a table of cases into a model that a person can read, check and deploy."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+# Each name is imported on first use, so that loading a model needs no Numba or scikit-learn.
+_HOMES = {
+    "Condition": "model",
+    "ID3Classifier": "estimators.trees",
+    "InputError": "errors",
+    "Model": "model",
+    "Rule": "model",
+    "RuleSet": "model",
+    "Schema": "model",
+    "Tree": "model",
+    "load": "loading",
+    "read_table": "read",
+}
+
+if TYPE_CHECKING:
+    from inducta.errors import InputError as InputError
+    from inducta.estimators.trees import ID3Classifier as ID3Classifier
+    from inducta.loading import load as load
+    from inducta.model import Condition as Condition
+    from inducta.model import Model as Model
+    from inducta.model import Rule as Rule
+    from inducta.model import RuleSet as RuleSet
+    from inducta.model import Schema as Schema
+    from inducta.model import Tree as Tree
+    from inducta.read import read_table as read_table
+else:
+    __all__ = sorted(_HOMES)
+
+    def __getattr__(name: str) -> object:
+        if name == "__version__":
+            return import_module("importlib.metadata").version(__name__)
+        if name not in _HOMES:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+
+    def __dir__() -> list[str]:
+        return __all__

@@ -7,7 +7,7 @@ from inducta.options import option, options
 from inducta.trace import Trace
 
 if TYPE_CHECKING:
-    from inducta.model import Model
+    from inducta.model import Model, Schema
     from inducta.model.deciding import Decider
     from inducta.table import Table
 
@@ -54,6 +54,9 @@ class Learner(Judging):
     def method(self) -> str:
         """Its name on the command line."""
         return self.name
+
+    def check_against(self, schema: "Schema") -> None:
+        """Refuse options that do not suit the table, before any step has altered it."""
 
     def learn(self, table: "Table", trace: Trace) -> "Model":
         raise NotImplementedError

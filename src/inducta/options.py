@@ -53,16 +53,20 @@ def changed(chosen: Any) -> dict[str, Any]:
     return {field.name: value for field, value in values if repr(value) != repr(field.default)}
 
 
-def check(chosen: Any) -> None:
+def flag_of(field: dataclasses.Field[Any]) -> str:
+    return str(field.metadata["flag"] or "--" + field.name.replace("_", "-"))
+
+
+def check(chosen: Any, as_flags: bool = False) -> None:
     """Refuse an option whose value has the wrong type or is out of range."""
     for field, kind in declared(type(chosen)):
-        value = getattr(chosen, field.name)
+        name, value = flag_of(field) if as_flags else field.name, getattr(chosen, field.name)
         if not _fits(value, kind):
-            raise InputError(f"{field.name} cannot be {value!r}. {field.metadata['help']}")
+            raise InputError(f"{name} cannot be {value!r}. {field.metadata['help']}")
         low, high = field.metadata["low"], field.metadata["high"]
         if isinstance(value, numbers.Real) and not low <= float(value) <= high:
             allowed = f"at least {low:g}" if high == math.inf else f"from {low:g} to {high:g}"
-            raise InputError(f"{field.name} must be {allowed}, not {value}.")
+            raise InputError(f"{name} must be {allowed}, not {value}.")
 
 
 def _fits(value: object, kind: Any) -> bool:

@@ -1,0 +1,1 @@
+"""scikit-learn estimators. Nothing else in the package imports scikit-learn."""

@@ -44,13 +44,11 @@ class Rows:
         attribute = condition.attribute
         data = self.columns[attribute.name]
         data = data if among is None else data[among]
-        held: Bools
         if not attribute.is_ordered:
             passes = np.full(len(attribute.values) + 2, condition.negated)
             passes[[attribute.positions[v] for v in condition.values]] = not condition.negated
             passes[BLANK] = condition.or_missing
-            held = passes.take(data)
-            return held
+            return np.asarray(passes.take(data))
         if condition.is_range:
             held, *others = (_COMPARE[sign](data, bound) for sign, bound in condition.comparisons)
             held = held & others[0] if others else held
@@ -58,7 +56,7 @@ class Rows:
             held = (np.isin(data, condition.values) != condition.negated) & ~np.isnan(data)
         if condition.or_missing:
             held |= np.isnan(data)
-        return held
+        return np.asarray(held)
 
     def satisfying(self, conditions: Iterable[Condition], among: Ints | None = None) -> Ints:
         """The positions of the rows, or of those listed, that pass every condition."""

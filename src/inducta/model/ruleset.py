@@ -128,7 +128,7 @@ class RuleSet(Model):
         ]
         totals = examples.count(slice(None), len(classes))
         model = replace(self, rules=tuple(rules[:-1]), default=rules[-1], totals=totals)
-        return model._decided_by(decider) if decider else model
+        return model.decided_by(decider) if decider else model
 
     def _recounted(self, rule: Rule, counts: Counts, decider: Decider | None) -> Rule:
         if decider is None or self.combine == "points":
@@ -139,7 +139,8 @@ class RuleSet(Model):
         )
         return Rule(rule.conditions, answer, counts, votes)
 
-    def _decided_by(self, decider: Decider) -> Self:
+    def decided_by(self, decider: Decider) -> Self:
+        """The model with the decider's costs and order of ties, and any shift that costs need."""
         if self.combine == "first":
             return replace(self, costs=decider.costs)
         classes, order = self.schema.classes, decider.tie_order

@@ -1,0 +1,64 @@
+"""Turning classes of options into a command's flags."""
+
+import dataclasses
+import inspect
+from collections.abc import Callable
+from functools import wraps
+from typing import Annotated, Any
+
+from cyclopts import Group, Parameter
+
+from inducta.options import check, declared, flag_of
+
+TableArgument = Annotated[str, Parameter(help="The table's file, or - for standard input.")]
+ModelArgument = Annotated[str, Parameter(help="A saved model.")]
+
+_TITLES = {"FileOptions": "Reading the file", "ColumnOptions": "Columns", "Judging": "Costs"}
+
+
+def with_flags(command: Callable[..., None], **kinds: type) -> Callable[..., None]:
+    """Spread each parameter that is a class of options into flags, and gather them on a call.
+
+    `kinds` replaces the class of a parameter by a subclass.
+    """
+    plain, flags, classes = [], [], {}
+    for name, parameter in inspect.signature(command).parameters.items():
+        kind = kinds.get(name, parameter.annotation)
+        if isinstance(kind, type) and dataclasses.is_dataclass(kind):
+            classes[name] = kind
+            flags += [(kind, field, typed) for field, typed in declared(kind) if field.init]
+        else:
+            plain.append(parameter)
+
+    @wraps(command)
+    def run(*arguments: Any, **given: Any) -> None:
+        for name, kind in classes.items():
+            names = [field.name for field in dataclasses.fields(kind) if field.name in given]
+            given[name] = kind(**{field: given.pop(field) for field in names})
+            check(given[name], as_flags=True)
+        command(*arguments, **given)
+
+    groups: dict[str, Group] = {}
+    parameters = [*plain, *(_flag(*flag, groups) for flag in flags)]
+    vars(run).pop("__wrapped__")
+    vars(run)["__signature__"] = inspect.Signature(parameters)
+    run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+    return run
+
+
+def _flag(
+    kind: type, field: dataclasses.Field[Any], typed: Any, groups: dict[str, Group]
+) -> inspect.Parameter:
+    owner = next(c for c in kind.__mro__ if field.name in vars(c).get("__annotations__", {}))
+    title = _TITLES.get(owner.__name__) or getattr(owner, "heading", "Options")
+    about = Parameter(
+        name=flag_of(field),
+        help=field.metadata["help"],
+        group=groups.setdefault(title, Group(title, sort_key=len(groups))),
+        negative=None if field.default is True or typed == bool | None else (),
+        show_default=field.default is not None and field.default is not False,
+    )
+    annotation = Annotated[field.metadata["typed_as"] or typed, about]  # type: ignore[valid-type]
+    return inspect.Parameter(
+        field.name, inspect.Parameter.KEYWORD_ONLY, default=field.default, annotation=annotation
+    )

@@ -1,0 +1,85 @@
+"""`inducta learn METHOD TABLE`."""
+
+import json
+from typing import TYPE_CHECKING, Any
+
+from cyclopts import App
+
+from inducta.cli.flags import TableArgument, with_flags
+from inducta.cli.output import (
+    OutputOptions,
+    Result,
+    StepOptions,
+    deliver,
+    guard,
+    tell,
+    tell_reading,
+    tracing,
+)
+from inducta.document import Section, plural
+from inducta.learner import Learner
+from inducta.methods import METHODS
+from inducta.options import option, options
+from inducta.read.options import ColumnOptions, FileOptions
+
+if TYPE_CHECKING:
+    from inducta.model import Model
+
+ROWS_ON_SCREEN, ROWS_IN_FILE = 40, 100_000
+
+
+@options
+class LearnOutput(OutputOptions):
+    save: str | None = option(None, "Save the model to this JSON file.")
+
+
+def methods() -> App:
+    app = App(name="learn", help="Learn a tree, rules or a scorecard from a table.", sort_key=0)
+    for place, (name, kind) in enumerate(METHODS.items()):
+        app.command(with_flags(learn, learner=kind), name, help=kind.__doc__, sort_key=place)
+    return app
+
+
+def learn(
+    table: TableArgument,
+    /,
+    learner: Learner,
+    output: LearnOutput,
+    steps: StepOptions,
+    columns: ColumnOptions,
+    file: FileOptions,
+) -> None:
+    from inducta.fitting import encode_for, fit
+    from inducta.model.saved import to_json
+    from inducta.read import read_cases
+
+    guard([table], [*output.paths(), output.save])
+    cases = read_cases(table, file, columns)
+    tell_reading(cases.summary, cases.notes)
+    with tracing("Learning", steps) as trace:
+        encoded = encode_for(learner, cases.X, cases.y, cases.weights, row_names=cases.row_names)
+        fitted = fit(learner, encoded, trace, keep_attributes=bool(columns.attributes))
+    model, minimization = fitted.model, fitted.minimization
+    tell(*model.origin.notes)
+    if output.save:
+        model.save(output.save)
+    sections = [model_section(model)]
+    data: dict[str, Any] = {
+        "method": learner.method,
+        "n_rules": model.n_rules,
+        "n_conditions": model.n_conditions,
+        "model": json.loads(to_json(model)),
+    }
+    in_full = None
+    if minimization:
+        data["minimization"] = minimization.as_data()
+        in_full = [*minimization.sections(ROWS_IN_FILE), *sections] if output.output else None
+        sections = [*minimization.sections(ROWS_ON_SCREEN), *sections]
+    title = f"{learner.method} on {cases.source}"
+    deliver(Result(title, sections, data, cases.summary, trace.working(), in_full), output)
+
+
+def model_section(model: "Model") -> Section:
+    size = f"{plural(model.n_rules, 'rule')}, {plural(model.n_conditions, 'condition')}"
+    closing = ["", f"{size}. Training rows are counted in brackets."]
+    return Section(f"Model for {model.schema.target}", verbatim=model.lines(), closing=closing)

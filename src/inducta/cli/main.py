@@ -1,0 +1,59 @@
+"""The entry point: the list of commands, and how each kind of failure ends."""
+
+import io
+import os
+import sys
+from collections.abc import Sequence
+
+from cyclopts import App, CycloptsError
+
+from inducta.cli import learn, predict
+from inducta.cli.flags import with_flags
+from inducta.cli.output import tell
+from inducta.errors import InputError
+
+COMMANDS = [
+    predict.predict,
+]
+
+BAD_INPUT, INTERRUPTED, PIPE_CLOSED = 2, 130, 141
+
+
+def build() -> App:
+    app = App(
+        name="inducta",
+        help="Turn a table of cases into a model that a person can read, check and deploy.",
+        help_format="plaintext",
+        result_action="return_value",
+        suppress_keyboard_interrupt=False,
+    )
+    app.command(learn.methods())
+    for place, command in enumerate(COMMANDS, 1):
+        app.command(with_flags(command), sort_key=place)
+    return app
+
+
+def run(arguments: Sequence[str]) -> int:
+    """Run one command and return its exit status."""
+    try:
+        build()(arguments, exit_on_error=False, print_error=False)
+        sys.stdout.flush()
+    except (InputError, CycloptsError) as error:
+        tell(*f"Error: {error}".split("\n"))
+        return BAD_INPUT
+    except MemoryError:
+        tell("Error: out of memory. Try fewer rows or columns.")
+        return BAD_INPUT
+    except KeyboardInterrupt:
+        tell("Stopped.")
+        return INTERRUPTED
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # exit flushes it again
+        return PIPE_CLOSED
+    return 0
+
+
+def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # for a console that is not UTF-8
+    sys.exit(run(sys.argv[1:]))

@@ -1,0 +1,136 @@
+"""Where results go: standard output and files. Notes and progress go to standard error."""
+
+import json
+import sys
+import time
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import asdict, dataclass
+from functools import cache
+from itertools import combinations
+from pathlib import Path
+from typing import Any
+
+from inducta.document import Section, as_text, inert
+from inducta.errors import InputError
+from inducta.files import write_text
+from inducta.options import option, options
+from inducta.trace import STEPS_SHOWN, Trace
+
+_QUIET_SECONDS = 1.5  # a shorter run shows no progress bar
+
+
+@options
+class OutputOptions:
+    heading = "Output"
+
+    output: str | None = option(None, "Also write the result, in full, to this file.")
+    json: bool = option(False, "Give the result as JSON.")
+
+    def paths(self) -> list[str | None]:
+        return [self.output]
+
+
+@options
+class StepOptions:
+    heading = "Output"
+
+    steps: bool = option(False, "Show the working, to check by hand.")
+    max_steps: int = option(STEPS_SHOWN, "How many steps of the working to show.", low=1)
+
+
+@dataclass(frozen=True)
+class Result:
+    """What a command found, for people and for programs."""
+
+    title: str
+    sections: Sequence[Section]
+    data: Mapping[str, Any]
+    reading: Section | None = None
+    """How the table was read."""
+    working: Sequence[Section] = ()
+    in_full: Sequence[Section] | None = None
+    """For a file, if `sections` were cut short for the screen."""
+
+
+def deliver(result: Result, output: OutputOptions) -> None:
+    """Write the files first, so that a closed pipe cannot lose them."""
+    if output.json:
+        steps = {"steps": [asdict(step) for step in result.working]} if result.working else {}
+        shown = saved = json.dumps({**result.data, **steps}, ensure_ascii=False, indent=1) + "\n"
+    else:
+        shown = as_text([*result.working, *result.sections])
+        saved = as_text([*result.working, *result.in_full]) if result.in_full else shown
+    if output.output:
+        write_text(output.output, saved)
+    if output.json:
+        sys.stdout.buffer.write(shown.encode())
+    else:
+        sys.stdout.write(shown)
+
+
+def tell(*notes: str) -> None:
+    for note in notes:
+        print(inert(note), file=sys.stderr)
+
+
+def tell_reading(summary: Section, notes: Iterable[str]) -> None:
+    print(as_text([summary]), file=sys.stderr)
+    tell(*notes)
+
+
+def guard(inputs: Iterable[str | None], outputs: Iterable[str | None]) -> None:
+    """Refuse, before any work, an output that would replace an input or another output."""
+    written = [Path(path) for path in outputs if path is not None]
+    read = [Path("/dev/stdin" if path == "-" else path) for path in inputs if path]
+    for path in written:
+        if path.is_dir() or not path.parent.is_dir():
+            cause = "it is a folder" if path.is_dir() else f"there is no folder {path.parent}"
+            raise InputError(f"Cannot write {path}: {cause}.")
+        for source in read:
+            inside = path.is_file() and path.suffix == ".parquet" and _same(path.parent, source)
+            if inside or (path.is_file() and _same(path, source)):
+                raise InputError(f"{path} is an input and would be lost. Write to another file.")
+    for one, other in combinations(written, 2):
+        if _same(one, other) and (one.is_file() or not one.exists()):
+            raise InputError(f"Two outputs would both be written to {one}. Name a file for each.")
+
+
+def _same(one: Path, other: Path) -> bool:
+    both_exist = one.exists() and other.exists()
+    return one.samefile(other) if both_exist else one.resolve() == other.resolve()
+
+
+@contextmanager
+def tracing(label: str, steps: StepOptions | None = None) -> Iterator[Trace]:
+    """A trace for work on kernels: it says when they compile, and shows a long run's progress."""
+    _announce_compiling()
+    with progress_bar(label) as report:
+        yield Trace(steps.max_steps if steps and steps.steps else 0, report)
+
+
+@cache
+def _announce_compiling() -> None:
+    from inducta.kernels import on_compile
+
+    on_compile(cache(lambda: tell("Compiling for this machine; later runs start faster.")))
+
+
+@contextmanager
+def progress_bar(label: str) -> Iterator[Callable[[float], None] | None]:
+    if not sys.stderr.isatty():
+        yield None
+        return
+    from rich.console import Console
+    from rich.progress import Progress
+
+    bar = Progress(console=Console(stderr=True), transient=True, redirect_stdout=False)
+    task, start = bar.add_task(label, total=1), time.monotonic()
+    with ExitStack() as stack:
+
+        def report(share: float) -> None:
+            if not bar.live.is_started and time.monotonic() > start + _QUIET_SECONDS:
+                stack.enter_context(bar)
+            bar.update(task, completed=share)
+
+        yield report

@@ -1,0 +1,103 @@
+"""What makes a learner a scikit-learn classifier."""
+
+import warnings
+from collections.abc import Sequence
+from typing import Any, Self, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.exceptions import DataConversionWarning
+from sklearn.utils.validation import check_is_fitted
+
+from inducta.arrays import Floats
+from inducta.errors import InputError
+from inducta.fitting import encode_for, fit
+from inducta.learner import Learner
+from inducta.model import Model
+from inducta.model.frames import Frame, as_array
+from inducta.options import declared, option, options
+from inducta.table import Table
+
+T = TypeVar("T")
+
+
+def estimator(cls: type[T]) -> type[T]:
+    """Give a class its options as parameters, and their help as its docstring."""
+    summary = cls.__doc__ or next(base.__doc__ for base in reversed(cls.__bases__))
+    cls = options(cls)
+    entries = (
+        f"{field.name} : default={field.default!r}\n    {field.metadata['help']}"
+        for field, _ in declared(cls)
+    )
+    cls.__doc__ = "\n".join([f"{summary}\n\nParameters\n----------", *entries])
+    return cls
+
+
+class TableEstimator(BaseEstimator):
+    """An estimator that takes any frame, with text and blanks as they are."""
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.string = tags.input_tags.categorical = tags.input_tags.allow_nan = True
+        return tags
+
+    def _training_frame(self, X: Any) -> Frame:
+        frame = Frame(X)
+        if not frame.names:
+            raise InputError(
+                f"Found 0 feature(s) (shape=({frame.height}, 0)) while a minimum of 1 is required."
+            )
+        self.n_features_in_ = len(frame.names)
+        self.__dict__.pop("feature_names_in_", None)
+        if frame.is_named:
+            self.feature_names_in_ = np.array(frame.names, dtype=object)
+        return frame
+
+    def _later_frame(self, X: Any) -> Frame:
+        """Columns with names are matched by name, so only an array must have the same width."""
+        check_is_fitted(self)
+        frame = Frame(X)
+        if not frame.is_named and len(frame.names) != self.n_features_in_:
+            raise InputError(
+                f"X has {len(frame.names)} features, but {type(self).__name__} is expecting "
+                f"{self.n_features_in_} features as input."
+            )
+        return frame
+
+
+@options
+class Classifier(ClassifierMixin, TableEstimator, Learner):
+    categorical: Sequence[str | int] | None = option(
+        None, "Columns of numbers to treat as categories, by name or position."
+    )
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        """Learn `model_`. A weight of k counts as k copies of the row."""
+        frame = self._training_frame(X)
+        return self._fit_table(encode_for(self, frame, flat(y), sample_weight, self.categorical))
+
+    def _fit_table(self, table: Table) -> Self:
+        self.model_: Model = fit(self, table).model
+        self.classes_ = self.model_.classes
+        return self
+
+    def predict(self, X: Any) -> NDArray[Any]:
+        frame = self._later_frame(X)
+        return self.model_.predict(frame)
+
+    def predict_proba(self, X: Any) -> Floats:
+        frame = self._later_frame(X)
+        return self.model_.predict_proba(frame)
+
+
+def flat(y: Any) -> Any:
+    """The classes as one column, with the warning that scikit-learn's users expect."""
+    if y is None or hasattr(y, "columns") or len(getattr(y, "shape", ())) == 1:
+        return y
+    y = as_array(y)
+    if y.ndim == 2 and y.shape[1] == 1:
+        message = "A column-vector y was passed when a 1d array was expected."
+        warnings.warn(message, DataConversionWarning, stacklevel=3)
+        return y[:, 0]
+    return y

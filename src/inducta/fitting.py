@@ -1,0 +1,97 @@
+"""The steps round any learner: encode, weigh, minimise, learn and recount."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any
+
+from inducta.kernels import using_threads
+from inducta.learner import Learner
+from inducta.model import Attribute, Model, Origin, Schema
+from inducta.options import changed, check
+from inducta.table import Table, encode
+from inducta.table.encoding import MAX_CATEGORIES
+from inducta.table.judging import class_factors, cost_matrix, find_class, with_stakes
+from inducta.trace import Trace
+
+if TYPE_CHECKING:
+    from inducta.rough.minimization import Minimization
+
+
+@dataclass(frozen=True)
+class Fitted:
+    model: Model
+    minimization: "Minimization | None"
+
+
+def encode_for(
+    learner: Learner,
+    X: Any,
+    y: Any,
+    weights: Any = None,
+    categorical: Sequence[str | int] | None = None,
+    row_names: Sequence[str] | None = None,
+) -> Table:
+    check(learner)
+    exact = learner.needs_exact_numbers or learner.minimize
+    with using_threads(learner.n_jobs):
+        return encode(X, y, weights, categorical=categorical, row_names=row_names, exact=exact)
+
+
+def fit(
+    learner: Learner, table: Table, trace: Trace | None = None, keep_attributes: bool = False
+) -> Fitted:
+    """`keep_attributes` says that the columns were chosen by hand, so minimising keeps them all."""
+    trace = trace or Trace()
+    learner.check_against(table.schema)
+    table = judged(table, learner)
+    costs = cost_matrix(learner.costs, table.classes)
+    seen, minimization = with_stakes(table, costs) if costs else table, None
+    with using_threads(learner.n_jobs):
+        if learner.minimize:
+            from inducta.rough.minimization import minimize_table
+
+            minimization = minimize_table(
+                seen, learner.contradictions, trace, keep_attributes=keep_attributes
+            )
+            seen = minimization.table
+        _note_lumping(seen, trace, learner.minimize)
+        model = learner.learn(seen, trace)
+        if costs or minimization:
+            model = learner.refit(model, table, replace(table.decider, costs=costs))
+    origin = Origin(learner.method, _settings(learner), tuple(trace.notes))
+    schema = _without_unused_values(table.schema, model.tested)
+    return Fitted(replace(model, schema=schema, origin=origin), minimization)
+
+
+def judged(table: Table, learner: Learner) -> Table:
+    """The table under the learner's class weights and positive class."""
+    if learner.positive is not None:
+        table = replace(table, positive=find_class(learner.positive, table.classes, "positive"))
+    if learner.class_weight is not None:
+        factors = class_factors(learner.class_weight, table.classes, table.totals.weights)
+        table = table.reweighted(table.weights * factors[table.y])
+    return table
+
+
+def _note_lumping(table: Table, trace: Trace, is_minimized: bool) -> None:
+    for level in table.levels:
+        if level.attribute.has_rare_values:
+            trace.note(
+                f"{level.attribute.name!r} has over {MAX_CATEGORIES:,} values, so only its "
+                f"{len(level.values):,} commonest can be tested."
+            )
+    if (binned := sum(level.is_cut for level in table.levels)) and not is_minimized:
+        trace.note(
+            f"Thresholds on {binned} column(s) with very many values were chosen among bins."
+        )
+
+
+def _settings(learner: Learner) -> tuple[tuple[str, str], ...]:
+    return tuple((name, str(v)) for name, v in changed(learner).items() if name != "n_jobs")
+
+
+def _without_unused_values(schema: Schema, tested: Sequence[str]) -> Schema:
+    """A column that the model never tests keeps its name only: its values may be private."""
+    used = set(tested)
+    kept = (a if a.name in used else Attribute(a.name, a.kind) for a in schema.attributes)
+    return replace(schema, attributes=tuple(kept))

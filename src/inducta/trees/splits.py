@@ -1,0 +1,87 @@
+"""A split sends each level of one attribute down a branch, or stops it at the node."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from inducta.arrays import Floats, Ints
+from inducta.kernels import kernel
+from inducta.model import Condition
+from inducta.table import Levels
+
+STOP = -1
+
+
+@dataclass(frozen=True, slots=True)
+class Split:
+    attribute: int
+    route: Ints
+    """The branch for each code of a category; for a threshold, for low, high and blank."""
+    n_branches: int
+    threshold: float | None = None
+    """None for a category, and for a split into known and blank."""
+    boundary: int = -1
+    """The last level on the low side of a threshold, or -1 for a category."""
+
+    @classmethod
+    def by_route(cls, attribute: int, route: Ints) -> Self:
+        return cls(attribute, route, int(route.max()) + 1)
+
+    @classmethod
+    def by_threshold(
+        cls, attribute: int, levels: Levels, below: int, above: int, blank: int
+    ) -> Self:
+        """Part the neighbouring levels `below` and `above`, and send blanks down branch `blank`."""
+        if above == levels.size:
+            return cls(attribute, np.array([0, STOP, 1]), 2, None, levels.size - 1)
+        threshold = levels.threshold(below, above)
+        route = np.array([0, 1, blank])
+        return cls(attribute, route, max(2, blank + 1), threshold, levels.level_of(threshold))
+
+    def conditions(self, levels: Levels) -> list[Condition]:
+        attribute = levels.attribute
+        if not attribute.is_ordered:
+            return [levels.among(self.route == branch) for branch in range(self.n_branches)]
+        is_missing = Condition(attribute, or_missing=True)
+        if self.threshold is None:
+            return [Condition(attribute, negated=True), is_missing]
+        blank = int(self.route[2])
+        low = Condition(attribute, high=self.threshold, or_missing=blank == 0)
+        high = Condition(attribute, low=self.threshold, or_missing=blank == 1)
+        return [low, high, is_missing][: self.n_branches]
+
+
+@kernel
+def partition(
+    column: Ints,
+    route: Ints,
+    boundary: int,
+    blank: int,
+    rows: Ints,
+    y: Ints,
+    weights: Floats,
+    copies: Ints,
+    spare: Ints,
+    ends: Ints,
+    sums: Floats,
+) -> None:
+    """Sort the rows by branch, in place and stably, after those that stop.
+
+    Fills `ends[1 + branch]`, and `sums[1 + branch]` with the class weights and then the copies.
+    """
+    branches, before = spare[0], spare[1]
+    for i in range(len(rows)):
+        row = before[i] = rows[i]
+        code = np.int64(column[row])
+        key = code if boundary < 0 else np.int64(code > boundary) + np.int64(code == blank)
+        branch = branches[i] = np.uint32(route[np.uint64(key)] + 1)
+        ends[branch] += 1
+        sums[branch, 0, y[row]] += weights[row]
+        sums[branch, 1, y[row]] += copies[row]
+    start = 0
+    for group in range(len(ends)):
+        start, ends[group] = start + ends[group], start
+    for i in range(len(rows)):
+        rows[np.uint64(ends[branches[i]])] = before[i]
+        ends[branches[i]] += 1

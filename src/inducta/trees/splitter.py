@@ -1,0 +1,86 @@
+"""Scoring every attribute at a node, and turning the winner into a split."""
+
+from typing import Any
+
+import numpy as np
+
+from inducta.arrays import Floats, Ints
+from inducta.counting.tally import Tally, tally
+from inducta.kernels import in_parallel, threads_for
+from inducta.measures import TIE
+from inducta.table import Table
+from inducta.trees.grower import Bud
+from inducta.trees.scans import SCORE, SLACK, Criteria, scan
+from inducta.trees.splits import STOP, Split
+
+MAX_EMPTY_BRANCHES = 32
+_TALLY_CELLS = 1 << 22  # attributes are tallied in batches of about this size
+
+
+class Splitter:
+    """Thresholds for ordered attributes, and a branch for each value of a category."""
+
+    def __init__(self, table: Table, criteria: Criteria) -> None:
+        self.table, self.criteria = table, criteria
+        rare = [level.size - 1 if level.attribute.has_rare_values else -1 for level in table.levels]
+        self.layout = np.column_stack([table.sizes, rare, table.is_ordered]).astype(np.int64)
+        self._attributes = np.arange(table.n_attributes)
+        self._widest = int(table.sizes.max(initial=0)) + 1
+
+    def score(self, node: Bud) -> Any:
+        """A SCORE for each attribute."""
+        table, rows = self.table, node.rows
+        scores = np.zeros(table.n_attributes, SCORE)
+        y, weights = table.y.take(rows), table.weights.take(rows)
+
+        def score_batch(batch: Ints) -> None:
+            found = tally(table.codes, table.sizes, batch, rows, y, weights, table.n_classes)
+            self.scan(found, batch, scores)
+
+        cells = len(rows) * table.n_attributes
+        room = min(len(rows), self._widest) * table.n_attributes * table.n_classes
+        n_batches = min(table.n_attributes, max(threads_for(cells), 1 + room // _TALLY_CELLS))
+        if n_batches > 1:
+            batches = [self._attributes[first::n_batches].copy() for first in range(n_batches)]
+            in_parallel(score_batch, batches, cells)
+        else:
+            score_batch(self._attributes)
+        return scores
+
+    def scan(self, found: Tally, attributes: Ints, scores: Any) -> None:
+        spare = np.empty((5, max(3, self.table.n_classes)))
+        scan(*found, attributes, self.layout, self.criteria, spare, scores)
+
+    def tally(self, node: Bud, attribute: int) -> Tally:
+        table, rows = self.table, node.rows
+        y, weights, one = table.y.take(rows), table.weights.take(rows), np.array([attribute])
+        return tally(table.codes, table.sizes, one, rows, y, weights, table.n_classes)
+
+    def threshold_split(self, attribute: int, score: Any) -> Split:
+        _, _, below, above, blank_branch, _ = score.item()
+        return Split.by_threshold(
+            attribute, self.table.levels[attribute], below, above, blank_branch
+        )
+
+    def value_split(self, node: Bud, attribute: int, with_empty: bool) -> Split:
+        """A branch for each value that is heavy enough and, if asked, each that has no rows."""
+        levels = self.table.levels[attribute]
+        _, codes, weights = self.tally(node, attribute)
+        with_empty = with_empty and levels.size - len(codes) <= MAX_EMPTY_BRANCHES
+        has_branch = np.full(levels.size + 1, with_empty)
+        has_branch[levels.size] = False
+        has_branch[codes] = weights.sum(axis=1) >= self.criteria.min_leaf * SLACK
+        has_branch[len(levels.values) : levels.size] = False
+        return Split.by_route(attribute, np.where(has_branch, has_branch.cumsum() - 1, STOP))
+
+    def split(self, node: Bud, attribute: int, score: Any, with_empty: bool = False) -> Split:
+        if self.table.is_ordered[attribute]:
+            return self.threshold_split(attribute, score)
+        return self.value_split(node, attribute, with_empty)
+
+
+def leaders(merits: Floats) -> list[int]:
+    """The attributes that tie for the best merit, leftmost first; none if all are -inf."""
+    values = merits.tolist()
+    enough = max(values, default=-np.inf) - TIE
+    return [at for at, value in enumerate(values) if value >= enough > -np.inf]

@@ -1,0 +1,116 @@
+"""Random models of every kind, with awkward names, and rows that probe their edges."""
+
+import numpy as np
+import polars as pl
+
+from inducta.model import Attribute, Condition, Counts, Node, Rule, RuleSet, Schema, Tree
+from inducta.model.deciding import Decider
+from inducta.model.spelling import to_moment
+
+KINDS = ["tree", "first", "vote", "points"]
+WORDS = ["a", "B", "b", "light rain", "nuts, bolts", "м'ясо", '2 "inch"', "0<=X<200", "R&D <new>"]
+WORDS += ["<script>", "007", "NA", "a or missing", "x\\y", "100%", "=1+1", "'; --", "{v}", "a\nb"]
+BOUNDS = [-2.5, 0.0, 3e-7, 0.1, 1.0000000000000002, 7.0, 1e9]
+DAYS = [86_400.0 * day for day in (19_000, 19_001, 19_400)]
+
+
+def pick(rng, items, n=None):
+    chosen = [items[at] for at in rng.permutation(len(items))[: n or 1]]
+    return chosen if n else chosen[0]
+
+
+def random_schema(rng):
+    names = pick(
+        rng, ["age", "select", "вік", "a b", 'q"x', "o'k", "class", "<b>", "1st", "a.b"], 7
+    )
+    attributes = [Attribute(name, "category", tuple(pick(rng, WORDS, 4))) for name in names[:2]]
+    attributes += [Attribute(name, "number") for name in names[2:4]]
+    attributes += [Attribute(names[4], "date")]
+    attributes += [Attribute(names[5], "category", pick(rng, [(True, False), (3, 1, 20)]))]
+    n_classes = int(rng.integers(2, 5))
+    labels = pick(rng, [pick(rng, WORDS, n_classes), [2, 10, 30, -1][:n_classes], [False, True]])
+    return Schema(tuple(attributes), names[6], tuple(sorted(labels)))
+
+
+def random_branches(rng, attribute):
+    """Conditions that no value satisfies twice, and that may leave some values out."""
+    if attribute.is_ordered:
+        low, high = sorted(pick(rng, DAYS if attribute.kind == "date" else BOUNDS, 2))
+        ranges = [[(None, low), (low, None)], [(None, low), (low, high), (high, None)]]
+        tests = [{"low": low, "high": high} for low, high in pick(rng, ranges)]
+        tests = tests if rng.random() < 0.85 else [{"negated": True}]
+    else:
+        first, second, *rest = pick(rng, attribute.values, 4)
+        tests = [{"values": (first,)}, {"values": tuple(sorted([second, *rest[1:]]))}]
+    blank = rng.integers(0, len(tests) + 2)
+    found = [
+        Condition(attribute, **test, or_missing=bool(at == blank and "negated" not in test))
+        for at, test in enumerate(tests)
+    ]
+    return found + [Condition(attribute, or_missing=True)] * int(blank == len(tests))
+
+
+def random_condition(rng, attribute):
+    condition = pick(rng, random_branches(rng, attribute))
+    if condition.values and rng.random() < 0.4:
+        return Condition(attribute, condition.values, True, or_missing=condition.or_missing)
+    if attribute.kind == "number" and rng.random() < 0.15:
+        return Condition(attribute, (pick(rng, BOUNDS),), negated=bool(rng.integers(2)))
+    if condition.is_range and rng.random() < 0.2:
+        low, high = condition.low, condition.high
+        return Condition(attribute, (), False, low, high, False, low is not None, high is None)
+    return condition
+
+
+def random_model(seed, kind):
+    rng = np.random.default_rng(seed)
+    schema = random_schema(rng)
+    classes, n = schema.classes, len(schema.classes)
+    costs = tuple(map(tuple, (rng.choice([1, 1, 2.5, 5], (n, n)) * (1 - np.eye(n))).tolist()))
+    decider = Decider(tuple(rng.integers(1, 9, n) * 1.0), None, costs if seed % 3 == 2 else None)
+
+    def outcome():
+        rows = rng.integers(0, 3, n) + np.eye(n, dtype=int)[rng.integers(n)]
+        weights = tuple((rows * pick(rng, [1.0, 1.0, 0.1])).round(4).tolist())
+        return classes[decider.answer(weights)], Counts(tuple(rows.tolist()), weights)
+
+    if kind == "tree":
+        nodes, waiting = [], [(-1, None, 0)]
+        while waiting:
+            parent, condition, depth = waiting.pop()
+            if depth < 4 and rng.random() < 0.95 - 0.15 * depth:
+                branches = random_branches(rng, pick(rng, schema.attributes))
+                waiting += [(len(nodes), branch, depth + 1) for branch in reversed(branches)]
+            nodes.append(Node(parent, condition, *outcome()))
+        return Tree(schema=schema, nodes=tuple(nodes), totals=nodes[0].counts, costs=decider.costs)
+
+    def rule(length):
+        tested = pick(rng, schema.attributes, 3)[:length]
+        conditions = tuple(random_condition(rng, attribute) for attribute in tested)
+        answer, counts = outcome()
+        votes = counts.weights if kind == "vote" and length else ()
+        if kind == "points":
+            votes = tuple(float(rng.integers(1, 4)) * (label == answer) for label in classes)
+        return Rule(conditions, answer, counts, votes)
+
+    rules = tuple(rule(rng.integers(1, 4)) for _ in range(rng.integers(0, 9)))
+    model = RuleSet(schema=schema, rules=rules, default=rule(0), combine=kind, totals=outcome()[1])
+    return model.decided_by(decider)
+
+
+def random_rows(seed, schema, height=120):
+    """Rows with blanks, unseen values, and numbers on and beside every threshold."""
+    rng = np.random.default_rng(seed)
+    numbers = [float(np.nextafter(b, b + step)) for b in BOUNDS if b for step in (-1, 0, 1)]
+    columns = {}
+    for attribute in schema.attributes:
+        if attribute.kind == "date":
+            pool = [to_moment(day + 86_400 * step).date() for day in DAYS for step in (-1, 0, 1)]
+        elif attribute.kind == "number":
+            pool = [*numbers, 0.0]
+        else:
+            unseen = {str: ["never seen", "A"], int: [99], bool: []}[type(attribute.values[0])]
+            pool = [*attribute.values, *unseen]
+        cells = [None if rng.random() < 0.15 else pick(rng, pool) for _ in range(height)]
+        columns[attribute.name] = cells
+    return pl.DataFrame(columns)

@@ -1,0 +1,69 @@
+"""Tables and shortcuts that the tests share."""
+
+import io
+from contextlib import redirect_stderr, redirect_stdout
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+import pytest
+
+from inducta.cli.main import run
+from inducta.read import ColumnOptions, FileOptions, read_cases
+
+ROOT = Path(__file__).parent.parent
+EXAMPLES, CASES, TABLES = ROOT / "examples", ROOT / "tests/cases", ROOT / "tests/tables"
+
+
+def public_data(name):
+    """A file among the public tables, which are not part of the project."""
+    path = ROOT.parent / "shared/data" / name
+    if not path.exists():
+        pytest.skip(f"the public table {name} is not beside the checkout")
+    return path
+
+
+def load_table(path, **columns):
+    cases = read_cases(path, FileOptions(), ColumnOptions(**columns))
+    return cases.X, cases.y
+
+
+class Outcome(NamedTuple):
+    status: int
+    out: str
+    err: str
+
+
+def command(*arguments):
+    """Run the command in this process."""
+    out, err = io.TextIOWrapper(io.BytesIO(), "utf-8", write_through=True), io.StringIO()
+    with redirect_stdout(out), redirect_stderr(err):
+        status = run([str(argument) for argument in arguments])
+    return Outcome(status, out.buffer.getvalue().decode(), err.getvalue())
+
+
+def random_table(seed, rows=60, categories=3, numbers=2, classes=3, blanks=0.1, noise=0.15):
+    """A frame of text and numbers, with a class that mostly follows its first and last column."""
+    rng = np.random.default_rng(seed)
+    raw = [rng.integers(0, rng.integers(2, 5), rows) for _ in range(categories)]
+    raw += [rng.integers(0, rng.integers(3, 12), rows) for _ in range(numbers)]
+    y = (raw[0] + (raw[-1] > np.median(raw[-1]))) % classes
+    y = np.where(rng.random(rows) < noise, rng.integers(0, classes, rows), y)
+    columns = {}
+    for position, codes in enumerate(raw):
+        is_text = position < categories
+        values = pl.Series(np.array(list("pqrs"))[codes] if is_text else codes / 4)
+        gaps = np.flatnonzero(rng.random(rows) < blanks)
+        columns[f"{'c' if is_text else 'n'}{position}"] = values.scatter(gaps, None)
+    return pl.DataFrame(columns), pl.Series("class", [f"k{c}" for c in y])
+
+
+def without_contradictions(X, y):
+    keep = X.select(pl.struct(pl.all()).is_first_distinct()).to_series()
+    return X.filter(keep), y.filter(keep)
+
+
+def shape_of(model):
+    """The printed model without its counts."""
+    return [line.split("  [")[0] for line in model.lines()]

@@ -1,0 +1,219 @@
+"""What every learner promises. A method joins by being listed in `METHODS`."""
+
+import pickle
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import pytest
+from sklearn.base import clone
+from sklearn.model_selection import GridSearchCV
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import FunctionTransformer
+from sklearn.utils.estimator_checks import check_estimator
+
+import inducta
+from inducta.methods import METHODS
+from inducta.model import Tree
+from inducta.model.saved import to_json
+from tests.support import CASES, EXAMPLES, command, load_table, random_table, shape_of
+
+# Settings under which a learner fits a tiny table as closely as it can.
+UNPRUNED = {
+    "id3": {},
+}
+# Noise collapses a version space, so it is tested on its own.
+NAMES = [name for name in METHODS if name != "version-space"]
+ESTIMATORS = [getattr(inducta, name) for name in dir(inducta) if name.endswith("Classifier")]
+
+
+def classifier(method, **settings):
+    learner = METHODS[method]()
+    kind = next(kind for kind in ESTIMATORS if isinstance(learner, kind.__bases__[-1]))
+    return kind(**{**vars(learner), **settings})
+
+
+@pytest.fixture(params=NAMES)
+def method(request):
+    return request.param
+
+
+@pytest.fixture
+def default(method):
+    return classifier(method)
+
+
+@pytest.fixture
+def unpruned(method):
+    return classifier(method, **UNPRUNED[method])
+
+
+def by_hand(model, row):
+    """Apply a model to one row with nothing but its conditions."""
+
+    def fits(conditions):
+        return all(condition.holds(row[condition.attribute.name]) for condition in conditions)
+
+    if isinstance(model, Tree):
+        at = 0
+        while taken := [child for child in model.children[at] if fits([model.branch(child)])]:
+            (at,) = taken
+        return model.nodes[at].answer
+    fired = [rule for rule in model.rules if fits(rule.conditions)]
+    if model.combine == "first" or (model.combine == "vote" and not fired):
+        return [*fired, model.default][0].answer
+    voters = [*fired, model.default] if model.combine == "points" else fired
+    totals = np.sum([rule.votes for rule in voters], axis=0).round(6)
+    return max(model.tie_order, key=lambda label: totals[model.schema.classes.index(label)])
+
+
+def test_scikit_learn_checks(default):
+    results = check_estimator(default, on_fail=None, on_skip=None)
+    failed = {r["check_name"]: r["exception"] for r in results if r["status"] == "failed"}
+    assert len(results) > 40
+    assert not failed
+
+
+def test_grid_search_in_a_pipeline_on_text_and_blanks(default):
+    X, y = random_table(0, rows=300, noise=0.02, blanks=0.03)
+    pipeline = make_pipeline(FunctionTransformer(), default)
+    grid = {f"{pipeline.steps[-1][0]}__class_weight": [None, "balanced"]}
+    search = GridSearchCV(pipeline, grid, cv=3, error_score="raise").fit(
+        X.to_pandas(), y.to_pandas()
+    )
+    assert search.best_score_ > 0.8
+
+
+@pytest.mark.parametrize("minimize", [False, True])
+@pytest.mark.parametrize("seed", range(3))
+def test_predict_is_the_model_applied_by_hand_and_survives_saving(method, seed, minimize, tmp_path):
+    X, y = random_table(seed, rows=150, classes=2 + seed)
+    model = classifier(method, minimize=minimize).fit(X, y).model_
+    fresh = random_table(seed + 50, rows=80, blanks=0.25)[0].with_columns(
+        pl.col("c0").replace("p", "new")
+    )
+    answers, shares = model.predict(fresh), model.predict_proba(fresh)
+    assert answers.tolist() == [by_hand(model, row) for row in fresh.iter_rows(named=True)]
+    assert shares.sum(axis=1) == pytest.approx(1)
+    chosen = [model.schema.classes.index(answer) for answer in answers]
+    assert (shares[np.arange(80), chosen] == shares.max(axis=1)).all()
+    model.save(tmp_path / "model.json")
+    for copy in (inducta.load(tmp_path / "model.json"), pickle.loads(pickle.dumps(model))):
+        assert copy == model
+        assert (copy.predict_proba(fresh) == shares).all()
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_weight_is_that_many_copies_in_any_order(default, seed):
+    X, y = random_table(seed, rows=120)
+    rng = np.random.default_rng(seed)
+    weights = rng.integers(0, 4, len(y))
+    copies = rng.permutation(np.repeat(np.arange(len(y)), weights))
+    weighted, copied = clone(default).fit(X, y, weights), clone(default).fit(X[copies], y[copies])
+    assert (weighted.predict(X) == copied.predict(X)).all()
+    assert weighted.predict_proba(X) == pytest.approx(copied.predict_proba(X))
+    assert sorted(shape_of(weighted.model_)) == sorted(shape_of(copied.model_))
+
+
+def test_weights_too_small_to_learn_from_are_an_error(default):
+    X, y = random_table(0)
+    with pytest.raises(inducta.InputError, match="Scale them up"):
+        default.fit(X, y, np.full(len(y), 0.001))
+
+
+def test_every_kind_of_frame_gives_one_model(default):
+    X, y = random_table(1, rows=100)
+    frame = X.to_pandas()
+    as_objects = frame.astype(object)
+    frames = [X.to_arrow(), frame, frame.convert_dtypes()]
+    frames += [as_objects.where(frame.notna(), blank) for blank in (None, np.nan, pd.NA)]
+    expected = clone(default).fit(X, y).model_
+    assert "nan" not in str(expected)
+    for other in frames:
+        assert clone(default).fit(other, y).model_ == expected
+        assert (expected.predict(other) == expected.predict(X[:, ::-1])).all()
+
+
+def test_threads_do_not_change_the_model(method):
+    X, y = random_table(2, rows=50_000, categories=3, numbers=4, noise=0.01, blanks=0.0)
+    one, two = (classifier(method, n_jobs=n).fit(X, y).model_ for n in (1, 2))
+    assert to_json(one) == to_json(two)
+
+
+def test_a_column_of_very_many_values_stays_out_of_the_model(default):
+    X, y = random_table(3, rows=5_000, noise=0.0, blanks=0.0)
+    named = X.insert_column(0, pl.Series("name", [f"case {n}" for n in range(len(y))]))
+    model = default.fit(named, y).model_
+    assert b"case 1" not in to_json(model)
+    assert (model.predict(named) == y.to_numpy()).mean() > 0.9
+
+
+@pytest.mark.parametrize("classes", [2, 3])
+def test_costs_give_the_cheapest_answer(method, classes):
+    X, y = random_table(4, rows=400, classes=classes, noise=0.6)
+    plain = classifier(method).fit(X, y)
+    costly = classifier(method, costs=["actual k0, predicted k1: 6"]).fit(X, y)
+    matrix = 1 - np.eye(classes)
+    matrix[0, 1] = 6
+    expected = costly.predict_proba(X) @ matrix
+    chosen = np.searchsorted(costly.classes_, costly.predict(X))
+    assert expected[np.arange(400), chosen] == pytest.approx(expected.min(axis=1))
+    assert (costly.predict(X) == "k1").sum() < (plain.predict(X) == "k1").sum()
+
+
+@pytest.mark.parametrize("name", ["tiny-threshold", "adjacent", "na-word", "int-class", "punct"])
+def test_awkward_tables_are_fitted_exactly(unpruned, name):
+    X, y = load_table(CASES / f"{name}.csv")
+    assert unpruned.fit(X, y).predict(X).tolist() == y.to_list()
+
+
+def test_labels_keep_their_type(unpruned):
+    unpruned.fit(*load_table(CASES / "labels.csv"))
+    p = pl.DataFrame({"x": ["p"]})
+    assert unpruned.classes_.tolist() == [2, 10, 30]
+    assert unpruned.predict(p).dtype.kind == "i"
+    assert (unpruned.predict(p)[0], unpruned.predict_proba(p).argmax()) == (30, 2)
+
+
+def test_one_class_gives_a_constant_model(default):
+    X, y = load_table(CASES / "one-class.csv")
+    assert default.fit(X, y).predict_proba(X).tolist() == [[1.0]] * 3
+    assert "ok" in str(default.model_)
+
+
+def test_with_nothing_to_test_the_majority_answers(default):
+    X, y = load_table(CASES / "no-rules.csv")
+    assert default.fit(X, y).predict(X).tolist() == ["True"] * 9
+    assert default.model_.n_conditions == 0
+    tolerance = 0.03 if getattr(default.model_, "combine", "") == "points" else 1e-12
+    assert default.predict_proba(X)[0, 1] == pytest.approx(7 / 9, abs=tolerance)
+
+
+@pytest.mark.parametrize("step", [1, -1])
+def test_ties_go_left_and_to_the_first_class(unpruned, step):
+    X, y = load_table(CASES / "ties.csv")
+    assert unpruned.fit(X[::step], y[::step]).model_.tested == ("left",)
+    X, y = load_table(CASES / "leaf-tie.csv")
+    assert unpruned.fit(X[::step], y[::step]).predict(X)[0] == "abe"
+    assert unpruned.set_params(positive="zed").fit(X, y).predict(X)[0] == "zed"
+
+
+def test_class_weights_change_the_answer_and_leave_raw_counts(unpruned):
+    X, y = load_table(CASES / "weights.csv")
+    new = pl.DataFrame({"x": ["a", "b"]})
+    assert unpruned.fit(X, y).predict(new)[0] == "good"
+    unpruned.set_params(class_weight={"bad": 5}).fit(X, y)
+    assert unpruned.predict(new).tolist() == ["bad", "good"]
+    assert unpruned.model_.totals.rows[0] == 2
+
+
+def test_the_command_learns_what_the_estimator_does(method, default, tmp_path):
+    table, saved = EXAMPLES / "laptops.csv", tmp_path / "model.json"
+    learned = command("learn", method, table, "--steps", "--save", saved)
+    X, y = load_table(table)
+    model = default.fit(X, y).model_
+    assert learned.status == 0
+    assert str(model) in learned.out
+    assert replace(inducta.load(saved), origin=model.origin) == model
+    assert command("predict", saved, table).out.split() == ["prediction", *model.predict(X)]
