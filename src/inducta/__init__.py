@@ -6,19 +6,26 @@ from typing import TYPE_CHECKING
 # Each name is imported on first use, so that loading a model needs no Numba or scikit-learn.
 _HOMES = {
     "Condition": "model",
+    "Discretizer": "estimators.transformers",
     "ID3Classifier": "estimators.trees",
     "InputError": "errors",
     "Model": "model",
+    "ReductSelector": "estimators.transformers",
     "Rule": "model",
     "RuleSet": "model",
     "Schema": "model",
     "Tree": "model",
+    "analyze": "rough.analysis",
+    "find_reducts": "rough.reducts",
     "load": "loading",
+    "minimize": "rough.minimization",
     "read_table": "read",
 }
 
 if TYPE_CHECKING:
     from inducta.errors import InputError as InputError
+    from inducta.estimators.transformers import Discretizer as Discretizer
+    from inducta.estimators.transformers import ReductSelector as ReductSelector
     from inducta.estimators.trees import ID3Classifier as ID3Classifier
     from inducta.loading import load as load
     from inducta.model import Condition as Condition
@@ -28,6 +35,9 @@ if TYPE_CHECKING:
     from inducta.model import Schema as Schema
     from inducta.model import Tree as Tree
     from inducta.read import read_table as read_table
+    from inducta.rough.analysis import analyze as analyze
+    from inducta.rough.minimization import minimize as minimize
+    from inducta.rough.reducts import find_reducts as find_reducts
 else:
     __all__ = sorted(_HOMES)
 

@@ -7,12 +7,14 @@ from collections.abc import Sequence
 
 from cyclopts import App, CycloptsError
 
-from inducta.cli import learn, predict
+from inducta.cli import learn, minimize, predict, reducts
 from inducta.cli.flags import with_flags
 from inducta.cli.output import tell
 from inducta.errors import InputError
 
 COMMANDS = [
+    minimize.minimize,
+    reducts.reducts,
     predict.predict,
 ]
 

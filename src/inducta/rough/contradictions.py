@@ -15,12 +15,10 @@ from inducta.rough import wording
 from inducta.rough.equivalence import Equivalence
 from inducta.table import Table
 
-NAMES_SHOWN = 8
 _POLICIES = {
     "majority": "In each, the rows of the commonest class stay and the others go.",
     "drop": "All of them go.",
     "keep": "All of them stay, and each contradiction counts as one row with a set of classes.",
-    None: "",
 }
 
 
@@ -55,35 +53,43 @@ class Conflicts:
             )
         return table if self.stays.all() else table.take(np.flatnonzero(self.stays))
 
-    def section(self, max_rows: int, title: str = "Contradictions") -> Section:
-        table = self.groups.table
+    def section(self, max_rows: int, title: str = "Contradictions", judged: bool = True) -> Section:
+        """`judged` adds what the policy does with each row."""
+        table, policy = self.groups.table, self.policy if judged else None
         if not self.mixed:
             return Section(title, ["None: rows that agree on every attribute have the same class."])
-        weighted = wording.is_weighted(table)
-        header = ["#", "rows", *wording.headings(table), "count", *["weight"] * weighted]
-        rows: list[list[Cell]] = []
-        shown = 0
-        while shown < len(self.mixed) and len(rows) < max_rows:
-            group, shown = self.mixed[shown], shown + 1
+        weighted, shown = wording.is_weighted(table), 0
+        grid: list[list[Cell]] = []
+        mixed = self.mixed[:max_rows]
+        for group, values in zip(
+            mixed, wording.cells(table, self.groups.first[mixed]), strict=True
+        ):
+            if len(grid) >= max_rows:
+                break
+            shown += 1
             for row, inputs in self._sides(group):
-                names = wording.list_rows(table, inputs, max(NAMES_SHOWN, max_rows // 100))
-                label = spell(table.classes[table.y[row]])
+                names, label = (
+                    wording.list_rows(table, inputs, max_rows),
+                    table.classes[table.y[row]],
+                )
                 counts: list[Cell] = [len(inputs), *[float(table.weights[row])] * weighted]
-                outcome = [self._outcome(group, row)] if self.policy else []
-                rows.append([shown, names, *wording.cells(table, row), label, *counts, *outcome])
+                outcome = [self._outcome(group, row)] if policy else []
+                grid.append([shown, names, *values, spell(label), *counts, *outcome])
         found = (
-            f"{plural(len(self.mixed), 'contradiction')}: {plural(self.n_rows, 'row')} agree with "
-            f"another on every attribute but not on the class. {_POLICIES[self.policy]}"
+            f"{plural(len(self.mixed), 'contradiction')} among {plural(self.n_rows, 'row')}, "
+            "which agree on every attribute but not on the class."
         )
-        header += ["outcome"] if self.policy else []
+        lines = [found, _POLICIES[policy]] if policy else [found]
+        header = ["#", "rows", *wording.headings(table), *["outcome"] * bool(policy)]
         closing = wording.left_out(len(self.mixed), shown, "contradiction")
-        return Section(title, [found.rstrip()], header, rows, closing=closing)
+        return Section(title, lines, header, grid, closing=closing)
 
     def as_data(self) -> list[dict[str, Any]]:
         table = self.groups.table
+        shared = wording.plain_values(table, self.groups.first[self.mixed])
         return [
             {
-                "values": wording.plain_values(table, self.groups.first[group]),
+                "values": values,
                 "classes": [
                     {
                         "class": table.classes[table.y[row]],
@@ -94,14 +100,14 @@ class Conflicts:
                     for row, inputs in self._sides(group)
                 ],
             }
-            for group in self.mixed
+            for group, values in zip(self.mixed, shared, strict=True)
         ]
 
     def _sides(self, group: int) -> list[tuple[int, Ints]]:
         """Each row of the group, with the input rows that it stands for."""
         inputs = self.groups.inputs_of(group)
         became = self.groups.table.row_of_input[inputs]
-        return [(row, inputs[became == row]) for row in self.groups.rows_of(group)]
+        return [(row, inputs[became == row]) for row in self.groups.rows_of(group).tolist()]
 
     def _outcome(self, group: int, row: int) -> str:
         table = self.groups.table

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from inducta.arrays import Floats, Ints
+from inducta.errors import InputError
 from inducta.kernels import kernel
 from inducta.rough.equivalence import Equivalence
 from inducta.rough.hitting import as_bits
@@ -74,7 +75,14 @@ class Approximate(Exact):
 
 
 def criterion_for(groups: Equivalence, definition: Definition, tolerance: float) -> Exact:
-    return Approximate(groups.table, tolerance) if tolerance else Exact(groups.universe(definition))
+    if not tolerance:
+        return Exact(groups.universe(definition))
+    if definition != "generalized":
+        raise InputError(
+            f"A tolerance counts wrong answers, so the definition {definition!r} would have no "
+            "effect. Give one or the other."
+        )
+    return Approximate(groups.table, tolerance)
 
 
 @kernel

@@ -3,59 +3,81 @@
 import math
 from collections.abc import Iterable, Sequence
 from datetime import datetime
+from functools import partial
 from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
-from inducta.document import Section
+from inducta.document import Section, plural
 from inducta.errors import InputError
+from inducta.kernels import in_parallel
 from inducta.model import Attribute
 from inducta.model.spelling import spell, spell_date, spell_ordered, to_seconds
 from inducta.rough.boolean_cuts import BooleanCuts
+from inducta.rough.equivalence import Equivalence
 from inducta.rough.naming import by_position
 from inducta.rough.options import Cutting, Definition
 from inducta.table import Levels, Table
 from inducta.table.discretization import Cuts, apply_cuts, entropy_cuts, frequency_cuts
 
+_CONSISTENT = ("consistent", "boolean")
 FEW_VALUES = 10
 CUTS_SHOWN = 30
 
 
-def discretized(table: Table, chosen: Cutting, definition: Definition = "raw") -> Table:
-    """The table with its numbers and dates cut. Under `raw`, contradictions stay just as they are."""
-    table = apply_cuts(table, blind_cuts(table, chosen))
-    return apply_cuts(table, consistent_cuts(table, chosen, definition)[0])
+def discretized(table: Table, chosen: Cutting, forbidden: Sequence[int] = ()) -> Table:
+    return apply_cuts(table, chosen_cuts(table, chosen, forbidden))
+
+
+def chosen_cuts(table: Table, chosen: Cutting, forbidden: Sequence[int] = ()) -> Cuts:
+    """All the cuts. Consistent ones leave each contradiction with just the rows that it had."""
+    cuts = blind_cuts(table, chosen)
+    if chosen.cuts not in _CONSISTENT:
+        return cuts
+    return cuts | consistent_cuts(apply_cuts(table, cuts), chosen, "raw", forbidden)[0]
 
 
 def blind_cuts(table: Table, chosen: Cutting) -> Cuts:
     """The cuts that pay no heed to contradictions: by hand, by entropy or by frequency."""
     given = by_position(table, chosen.cut_at, "age=18,65")
     cuts = {at: _by_hand(table.levels[at].attribute, points) for at, points in given.items()}
-    for at in _uncut(table):
-        if at not in cuts and chosen.cuts == "entropy":
-            cuts[at] = entropy_cuts(table, at)
-        elif at not in cuts and chosen.cuts == "frequency":
-            cuts[at] = frequency_cuts(table, at, chosen.bins)
-    return cuts
+    rest = [at for at in _uncut(table) if at not in cuts]
+    if chosen.cuts == "frequency":
+        return cuts | {at: frequency_cuts(table, at, chosen.bins) for at in rest}
+    return cuts | _by_entropy(table, rest) if chosen.cuts == "entropy" else cuts
 
 
-def consistent_cuts(table: Table, chosen: Cutting, definition: Definition) -> tuple[Cuts, Cuts]:
+def consistent_cuts(
+    table: Table, chosen: Cutting, definition: Definition, forbidden: Sequence[int] = ()
+) -> tuple[Cuts, Cuts]:
     """Cuts for the columns that have none yet, and those of them that entropy vouches for.
 
     Boolean reasoning alone favours cuts near the median, wherever the classes change. So the
     default starts from the entropy cuts, and it leaves a column of codes or grades all its values.
     """
     attributes = _uncut(table)
-    if not attributes or chosen.cuts not in ("consistent", "boolean"):
+    if not attributes or chosen.cuts not in _CONSISTENT:
         return {}, {}
-    telling: Cuts = {}
-    given: Cuts = {}
-    if chosen.cuts == "consistent":
-        telling = {at: entropy_cuts(table, at) for at in attributes}
-        given = {at: _between_grades(table, at) or telling[at] for at in attributes}
+    telling = _by_entropy(table, attributes) if chosen.cuts == "consistent" else {}
+    given = {at: _between_grades(table, at) or cuts for at, cuts in telling.items()}
+    if forbidden:  # the other attributes must do all that they can alone
+        allowed = sorted({*range(table.n_attributes)} - {*forbidden})
+        alone, _ = consistent_cuts(only(table, allowed), chosen, definition)
+        given |= {allowed[at]: cuts for at, cuts in alone.items()}
     cutter = BooleanCuts(table, attributes, definition)
     return cutter.thinned(cutter.completed(given), given), telling
+
+
+def only(table: Table, attributes: Sequence[int]) -> Table:
+    """The table with just these attributes, and the rows that now repeat merged."""
+    levels = [table.levels[at] for at in attributes]
+    return table.recoded(levels, [table.codes[at] for at in attributes])
+
+
+def _by_entropy(table: Table, attributes: Sequence[int]) -> Cuts:
+    found = in_parallel(partial(entropy_cuts, table), attributes, table.n_rows * 10)
+    return dict(zip(attributes, found, strict=True))
 
 
 def _uncut(table: Table) -> list[int]:
@@ -68,7 +90,7 @@ def _between_grades(table: Table, at: int) -> list[float]:
     if levels.size > max(2, min(FEW_VALUES, table.n_rows // 3)):
         return []
     present = np.flatnonzero(np.bincount(table.codes[at])[: levels.size])
-    return [levels.threshold(below, above) for below, above in pairwise(present)]
+    return [levels.threshold(below, above) for below, above in pairwise(present.tolist())]
 
 
 def _by_hand(attribute: Attribute, given: Any) -> list[float]:
@@ -105,7 +127,19 @@ def cuts_of(levels: Sequence[Levels]) -> dict[str, list[Any]]:
     }
 
 
-def cut_sections(levels: Sequence[Levels], closing: Sequence[str] = ()) -> list[Section]:
+def harm_of_cuts(original: Table, groups: Equivalence) -> str:
+    """How many rows contradict another only once the table is cut into the given groups."""
+    before = groups if groups.table is original else Equivalence(original)
+    added = int(groups.table.copies[groups.in_boundary].sum())
+    added -= int(original.copies[before.in_boundary].sum())
+    if added:
+        return f"Cutting put {plural(added, 'more row')} into contradictions."
+    return "They add no contradiction."
+
+
+def cut_sections(
+    levels: Sequence[Levels], closing: Sequence[str] = (), title: str = "Cuts"
+) -> list[Section]:
     rows = []
     for level in levels:
         if level.is_cut:
@@ -114,4 +148,4 @@ def cut_sections(levels: Sequence[Levels], closing: Sequence[str] = ()) -> list[
             more = f" and {len(cuts) - CUTS_SHOWN:,} more" if len(cuts) > CUTS_SHOWN else ""
             rows.append((spell(level.attribute.name), level.size, (listed or "none") + more))
     header = ("attribute", "intervals", "cuts")
-    return [Section("Cuts", (), header, rows, closing=closing)] if rows else []
+    return [Section(title, (), header, rows, closing=closing)] if rows else []

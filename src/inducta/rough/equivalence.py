@@ -1,6 +1,5 @@
 """Equivalence classes, and which of them must be told apart."""
 
-from collections.abc import Iterator
 from functools import cached_property
 
 import numpy as np
@@ -63,9 +62,8 @@ class Equivalence:
         np.minimum.at(best, self.group, ranks)
         return np.equal(ranks, best[self.group])  # type: ignore[no-any-return]
 
-    def rows_of(self, group: int) -> list[int]:
-        """A group's rows, in the order of their decisions."""
-        return sorted(self._rows[group].tolist(), key=lambda row: self.table.y[row])
+    def rows_of(self, group: int) -> Ints:
+        return self._rows[group]
 
     def inputs_of(self, group: int) -> Ints:
         """The input rows of a group, in the file's order."""
@@ -89,6 +87,3 @@ class Members:
 
     def __getitem__(self, number: int) -> Ints:
         return self._order[self._starts[number] : self._starts[number + 1]]
-
-    def __iter__(self) -> Iterator[Ints]:
-        return map(self.__getitem__, range(len(self._starts) - 1))

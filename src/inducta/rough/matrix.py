@@ -13,10 +13,9 @@ from inducta.model.spelling import spell
 from inducta.rough.equivalence import Equivalence
 from inducta.rough.hitting import members
 from inducta.rough.naming import names_of
-from inducta.rough.options import Definition
+from inducta.rough.options import MAX_MATRIX_ROWS, Definition
 from inducta.trace import Trace
 
-MAX_MATRIX_ROWS = 500
 MAX_MATRIX_ENTRIES = 5_000_000
 """Pairs of rows times attributes."""
 ROWS_IN_STEPS = 30
@@ -24,7 +23,7 @@ CLAUSES_IN_STEPS = 100
 
 
 class Discernibility:
-    """For each pair of distinct rows that must be told apart, the attributes on which they differ."""
+    """For each pair of rows that must be told apart, the attributes on which they differ."""
 
     def __init__(self, groups: Equivalence, definition: Definition, top: int | None = None) -> None:
         self._table, self._n_groups = groups.table, len(groups)

@@ -13,6 +13,8 @@ Wanted = Literal["all", "best", "greedy"]
 # A step of work is about one row looked at once: a few nanoseconds.
 WORK_FOR_ONE = 60_000_000
 WORK_FOR_ALL = 600_000_000
+MAX_MATRIX_ROWS = 500
+ROWS_SHOWN, ROWS_IN_FILE = 40, 100_000
 
 
 @options
@@ -28,17 +30,41 @@ class Cutting:
     cut_at: Mapping[Any, Any] | Sequence[str] | str | None = option(
         None, "A column's cuts given by hand, as in age=18,65.", typed_as=list[str] | None
     )
+    n_jobs: int | None = option(
+        None, "Threads to use on a big table; by default, every core. The result is the same."
+    )
 
 
 @options
-class Choosing:
+class Tolerating(Cutting):
+    tolerance: float = option(
+        0.0,
+        "The share of rows that a reduct may get wrong, beyond those that all attributes do.",
+        low=0,
+        high=1,
+    )
+
+
+@options
+class Analyzing(Tolerating):
+    """The options of `analyze`."""
+
+    definition: Definition = option(
+        "generalized",
+        "What a reduct keeps where rows contradict: each row's set of classes (generalized), the "
+        "positive region, or every difference between the classes of two rows (raw).",
+    )
+
+
+@options
+class Choosing(Tolerating):
     """Which reducts are allowed, and which is the best."""
 
     require: Sequence[str] | str | None = option(
-        None, "An attribute to keep in any case.", typed_as=list[str] | None
+        None, "Attributes to keep in any case.", typed_as=list[str] | None
     )
     forbid: Sequence[str] | str | None = option(
-        None, "An attribute to do without.", typed_as=list[str] | None
+        None, "Attributes to do without.", typed_as=list[str] | None
     )
     importance: Mapping[Any, float] | Sequence[str] | str | None = option(
         None,
@@ -48,14 +74,8 @@ class Choosing:
     )
     cost: Mapping[Any, float] | Sequence[str] | str | None = option(
         None,
-        "What an attribute costs, as in biopsy=200; others cost 1. The best reduct is the cheapest.",
+        "What an attribute costs, as in biopsy=200; others cost 1. The cheapest reduct is best.",
         typed_as=list[str] | None,
-    )
-    tolerance: float = option(
-        0.0,
-        "The share of rows that a reduct may get wrong, beyond those that all attributes do.",
-        low=0,
-        high=1,
     )
     max_work: int | None = option(
         None,
@@ -66,18 +86,12 @@ class Choosing:
 
 
 @options
-class Defining:
-    """What a reduct must keep of a table that has contradictions."""
-
-    definition: Definition = option(
-        "generalized",
-        "What a reduct keeps where rows contradict: each row's set of classes (generalized), the "
-        "positive region, or every difference between the classes of two rows (raw).",
-    )
+class Selecting(Choosing, Analyzing):
+    """The options of `ReductSelector`."""
 
 
 @options
-class Reducing(Choosing, Defining):
+class Reducing(Selecting):
     """The options of `find_reducts`."""
 
     find: Wanted = option(
@@ -87,7 +101,7 @@ class Reducing(Choosing, Defining):
 
 
 @options
-class Minimizing(Choosing, Cutting):
+class Minimizing(Choosing):
     """The options of `minimize`."""
 
     contradictions: Contradictions = option(

@@ -4,28 +4,29 @@ from fractions import Fraction
 from typing import Any
 
 from inducta.errors import InputError
+from inducta.rough.checking import confused
 from inducta.rough.criteria import Exact
 from inducta.rough.naming import by_position, names_of, positions
 from inducta.rough.options import Choosing
 from inducta.rough.search import Search
 from inducta.rough.wording import braces
 from inducta.table import Table
+from inducta.trace import Trace
 
 
-def search_for(table: Table, criterion: Exact, chosen: Choosing) -> Search:
+def search_for(table: Table, criterion: Exact, chosen: Choosing, trace: Trace) -> Search:
     required, forbidden = positions(table, chosen.require), positions(table, chosen.forbid)
     if both := sorted({*required} & {*forbidden}):
         raise InputError(f"{names_of(table, both)[0]!r} cannot be both required and forbidden.")
     free = sorted({*range(table.n_attributes)} - {*required, *forbidden})
     universe = criterion.universe
     if forbidden and criterion.shortfall(left := universe.refine(universe.whole, required + free)):
-        pair = universe.table_rows[left.rows[[0, left.starts[1] - 1]]]
-        one, other = map(table.row_name, sorted(pair))
+        one, other = confused(table, universe, left)
         raise InputError(
             f"No reduct does without {braces(names_of(table, forbidden))}: nothing else tells "
             f"{one} from {other}. Forbid less, or allow more errors with a tolerance."
         )
-    return Search(criterion, required, free, costs_of(table, chosen))
+    return Search(criterion, required, free, costs_of(table, chosen), trace.progress)
 
 
 def costs_of(table: Table, chosen: Choosing) -> list[Fraction]:

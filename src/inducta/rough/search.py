@@ -12,6 +12,8 @@ from inducta.rough.partition import Partition
 
 Reduct = tuple[int, ...]
 
+_WORK_PER_REPORT = 10_000_000
+
 
 class Search:
     """Finds sets that hold the required attributes, and from which no other can be removed.
@@ -25,7 +27,9 @@ class Search:
         required: Sequence[int],
         free: Sequence[int],
         costs: Sequence[Fraction],
+        on_progress: Callable[[float], None],
     ) -> None:
+        self._on_progress = on_progress
         self._criterion, self._universe = criterion, criterion.universe
         self._required, self._free, self._costs = tuple(required), free, costs
         self._prices = _prices(costs)
@@ -87,8 +91,6 @@ class Search:
 
     def all(self, max_reducts: int, max_work: int) -> tuple[list[Reduct], bool]:
         """Reducts, with one more than `max_reducts` if there are more, and whether that is all."""
-        if self.greedy == self.core:
-            return [self.core], True
         sets = self._sets
         sets.ceiling = None
         found = sets.search(as_bits(self._optional), self._budget(max_work))
@@ -97,8 +99,17 @@ class Search:
 
     def _budget(self, max_work: int) -> Callable[[], bool]:
         sets, universe = self._sets, self._universe
-        limit = sets.work + universe.work + max_work
-        return lambda: sets.work + universe.work < limit
+        start, reported = sets.work + universe.work, 0
+
+        def may_go_on() -> bool:
+            nonlocal reported
+            spent = sets.work + universe.work - start
+            if spent > reported + _WORK_PER_REPORT:
+                reported = spent
+                self._on_progress(min(1, spent / max(max_work, 1)))
+            return spent < max_work
+
+        return may_go_on
 
     @cached_property
     def _optional(self) -> list[int]:

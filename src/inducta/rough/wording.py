@@ -1,14 +1,17 @@
 """How sets, rows and decisions are written in results."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
+import numpy as np
+
 from inducta.arrays import Ints
-from inducta.document import plural
+from inducta.document import Cell, Section, plural
 from inducta.model import Label
 from inducta.model.spelling import spell
 from inducta.rough.equivalence import Equivalence
+from inducta.rough.options import Cutting
 from inducta.table import Levels, Table
 
 
@@ -16,28 +19,24 @@ def braces(items: Iterable[Label]) -> str:
     return "{" + ", ".join(map(spell, items)) + "}"
 
 
-def row_names(table: Table, inputs: Ints, limit: int | None = None) -> list[str]:
-    return [table.input_name(position) for position in inputs[:limit]]
+def row_names(table: Table, inputs: Ints) -> list[str]:
+    return [table.input_name(position) for position in inputs.tolist()]
 
 
-def list_rows(table: Table, inputs: Ints, limit: int) -> str:
+def list_rows(table: Table, inputs: Ints, max_rows: int) -> str:
     """The names of the first input rows, and how many more there are."""
+    limit = max(5, min(max_rows // 5, 1_000))
     more = f" and {len(inputs) - limit:,} more" if len(inputs) > limit else ""
-    return ", ".join(row_names(table, inputs, limit)) + more
+    names = row_names(table, inputs[:limit])
+    for unit in ("line ", "row "):
+        if len(names) > 1 and all(name.startswith(unit) for name in names):
+            return f"{unit[:-1]}s " + ", ".join(name.removeprefix(unit) for name in names) + more
+    return ", ".join(names) + more
 
 
 def left_out(total: int, shown: int, noun: str, nouns: str = "") -> list[str]:
-    if total <= shown:
-        return []
     rest = plural(total - shown, "more " + noun, nouns and "more " + nouns)
-    return [f"{rest} left out; --max-rows shows more."]
-
-
-def cells(table: Table, row: int) -> list[str]:
-    return [
-        level.describe(code)
-        for level, code in zip(table.levels, table.codes[:, row].tolist(), strict=True)
-    ]
+    return [f"{rest} left out."] if total > shown else []
 
 
 def plain_value(level: Levels, code: int) -> Any:
@@ -51,15 +50,21 @@ def plain_value(level: Levels, code: int) -> Any:
     return level.describe(code)
 
 
-def plain_values(table: Table, row: int) -> dict[str, Any]:
-    pairs = zip(table.levels, table.codes[:, row].tolist(), strict=True)
-    return {level.attribute.name: plain_value(level, code) for level, code in pairs}
+def cells(
+    table: Table, rows: Ints | slice, write: Callable[[Levels, int], Any] = Levels.describe
+) -> list[list[Any]]:
+    """The rows' values. Each code is written once, however many rows have it."""
+    codes = table.codes[:, rows]
+    written = np.empty(codes.shape, dtype=object)
+    for at, level in enumerate(table.levels):
+        present, places = np.unique(codes[at], return_inverse=True)
+        written[at] = np.array([write(level, c) for c in present.tolist()], dtype=object)[places]
+    return written.T.tolist()  # type: ignore[no-any-return]
 
 
-def decisions(groups: Equivalence, group: int) -> str:
-    """A group's decision, or its set of them."""
-    labels = [groups.table.classes[groups.table.y[row]] for row in groups.rows_of(group)]
-    return braces(labels) if len(labels) > 1 else spell(labels[0])
+def plain_values(table: Table, rows: Ints | slice) -> list[dict[str, Any]]:
+    names = table.schema.names
+    return [dict(zip(names, row, strict=True)) for row in cells(table, rows, plain_value)]
 
 
 def is_weighted(table: Table) -> bool:
@@ -67,4 +72,31 @@ def is_weighted(table: Table) -> bool:
 
 
 def headings(table: Table) -> Sequence[str]:
-    return [*map(spell, table.schema.names), spell(table.target)]
+    amounts = ["count", "weight"] if is_weighted(table) else ["count"]
+    return [*map(spell, table.schema.names), spell(table.target), *amounts]
+
+
+def groups_section(groups: Equivalence, title: str, line: str, max_rows: int) -> Section:
+    """A row for each equivalence class, with its decision or its set of them."""
+    table, weighted = groups.table, is_weighted(groups.table)
+    grid: list[list[Cell]] = []
+    for group, values in enumerate(cells(table, groups.first[:max_rows])):
+        rows, inputs = groups.rows_of(group), groups.inputs_of(group)
+        labels = [table.classes[c] for c in sorted(table.y[rows].tolist())]
+        decision = braces(labels) if len(labels) > 1 else spell(labels[0])
+        weight = [float(table.weights[rows].sum())] if weighted else []
+        others = list_rows(table, inputs[1:], 0) if len(inputs) > 1 else ""
+        grid.append([table.input_name(inputs[0]), *values, decision, len(inputs), *weight, others])
+    header = ["row", *headings(table), "merged with"]
+    return Section(title, [line], header, grid, closing=left_out(len(groups), max_rows, "row"))
+
+
+def proviso(table: Table, chosen: Cutting) -> str:
+    """Other cuts might allow another reduct, so a claim about the best says so."""
+    is_cut = table.is_ordered.any() and (chosen.cuts != "none" or chosen.cut_at is not None)
+    return " under the cuts tried" if is_cut else ""
+
+
+def tolerating(tolerance: float) -> str:
+    share = f"{100 * tolerance:.6g}%"
+    return f"A reduct may get {share} of the rows wrong, beyond those that all attributes do."

@@ -84,7 +84,7 @@ def _worthwhile_cut(codes: Ints, y: Ints, weights: Floats) -> int:
     return size if gain > max(0, math.log2(total - 1) + math.log2(3**k - 2) - saved) else 0
 
 
-def _entropy(weights: Floats) -> float:
+def _entropy(weights: Floats | Ints) -> float:
     shares = weights[weights > 0] / weights.sum()
     return -float(shares @ np.log2(shares))
 

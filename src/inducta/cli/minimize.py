@@ -1,0 +1,70 @@
+"""`inducta minimize TABLE`."""
+
+from pathlib import Path
+
+from inducta.cli.flags import TableArgument
+from inducta.cli.output import (
+    OutputOptions,
+    Result,
+    StepOptions,
+    deliver,
+    guard,
+    tell,
+    tell_reading,
+    tracing,
+)
+from inducta.options import option, options
+from inducta.read.options import ColumnOptions, FileOptions
+from inducta.rough.options import ROWS_IN_FILE, ROWS_SHOWN, Minimizing
+
+# The writer refuses some of these, which is better than text under such a name.
+_TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xls", ".ods", ".arff", ".parquet", ".gz")
+
+
+@options
+class ListOutput(OutputOptions):
+    max_rows: int = option(ROWS_SHOWN, "How many rows of each list to show on the screen.", low=1)
+
+
+@options
+class MinimizeOutput(ListOutput):
+    output: str | None = option(
+        None, "Also write the result to this file: the table if .csv, .tsv or .xlsx, else all."
+    )
+
+
+def minimize(
+    table: TableArgument,
+    /,
+    chosen: Minimizing,
+    output: MinimizeOutput,
+    steps: StepOptions,
+    columns: ColumnOptions,
+    file: FileOptions,
+) -> None:
+    """Resolve contradictions, keep one reduct, and merge the rows that then repeat."""
+    from dataclasses import replace
+
+    from inducta.kernels import using_threads
+    from inducta.read import read_cases, write_table
+    from inducta.rough.frames import exact_table
+    from inducta.rough.minimization import minimize_table
+
+    guard([table], output.paths())
+    cases = read_cases(table, file, columns)
+    tell_reading(cases.summary, cases.notes)
+    with tracing("Minimising", steps) as trace, using_threads(chosen.n_jobs):
+        encoded = exact_table(cases.X, cases.y, cases.weights, chosen, cases.row_names)
+        by_hand = bool(columns.attributes)
+        found = minimize_table(
+            encoded, chosen.contradictions, trace, keep_attributes=by_hand, chosen=chosen
+        )
+    if output.output and Path(output.output).suffix.lower() in _TABLE_SUFFIXES:
+        frame = found.to_frame()
+        write_table(frame, output.output)
+        tell(f"Wrote {output.output}. To learn from it, add --weight {frame.columns[-2]}.")
+        output = replace(output, output=None)
+    in_full = found.sections(max(ROWS_IN_FILE, output.max_rows)) if output.output else None
+    data = found.as_data() if output.json else {}
+    sections, title = found.sections(output.max_rows), f"Minimising {cases.source}"
+    deliver(Result(title, sections, data, cases.summary, trace.working(), in_full), output)

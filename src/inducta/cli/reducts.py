@@ -1,0 +1,77 @@
+"""`inducta reducts TABLE`."""
+
+from typing import Any
+
+from inducta.cli.flags import TableArgument
+from inducta.cli.minimize import ListOutput
+from inducta.cli.output import Result, StepOptions, deliver, guard, tell_reading, tracing
+from inducta.document import Section
+from inducta.options import option, options
+from inducta.read.options import ColumnOptions, FileOptions
+from inducta.rough.options import MAX_MATRIX_ROWS, ROWS_IN_FILE, Reducing
+
+_UNDER_CUTS = "What follows holds under these cuts; --cuts none compares numbers as they are."
+
+
+@options
+class Extras:
+    heading = "Analysis"
+
+    check: list[str] | None = option(None, "Say whether these attributes are a reduct.")
+    classes: bool = option(False, "List the equivalence classes.")
+    matrix: bool = option(
+        False, f"Give the discernibility matrix and function, of up to {MAX_MATRIX_ROWS} rows."
+    )
+
+
+def reducts(
+    table: TableArgument,
+    /,
+    chosen: Reducing,
+    extras: Extras,
+    output: ListOutput,
+    steps: StepOptions,
+    columns: ColumnOptions,
+    file: FileOptions,
+) -> None:
+    """Find the smallest sets of columns that settle the class, and how well they can."""
+    from inducta.read import read_cases
+    from inducta.rough.analysis import Analysis
+    from inducta.rough.cutting import cut_sections, cuts_of, harm_of_cuts
+    from inducta.rough.frames import exact_table
+    from inducta.rough.matrix import show_working
+    from inducta.rough.reducts import groups_for, reducts_of
+
+    guard([table], output.paths())
+    cases = read_cases(table, file, columns)
+    tell_reading(cases.summary, cases.notes)
+    with tracing("Finding reducts", steps) as trace:
+        encoded = exact_table(cases.X, cases.y, cases.weights, chosen, cases.row_names)
+        groups = groups_for(encoded, chosen)
+        analysis = Analysis(groups, chosen)
+        matrix = analysis.discernibility() if extras.matrix else None
+        verdict = analysis.check(extras.check) if extras.check else None
+        if not extras.classes:
+            trace.step(analysis.classes_section, output.max_rows)
+        if not matrix:
+            show_working(groups, chosen.definition, trace)
+        found = reducts_of(groups, chosen, trace, analysis.criterion)
+
+    def sections(max_rows: int) -> list[Section]:
+        return [
+            *cut_sections(groups.table.levels, [harm_of_cuts(encoded, groups), _UNDER_CUTS]),
+            *([analysis.classes_section(max_rows)] if extras.classes else []),
+            *analysis.sections(max_rows),
+            *(matrix.sections() if matrix else []),
+            *found.sections(max_rows),
+            *([] if verdict is None else [verdict.section()]),
+        ]
+
+    data: dict[str, Any] = {}
+    if output.json:
+        data = found.as_data() | {"cuts": cuts_of(groups.table.levels)} | analysis.as_data()
+        data |= matrix.as_data() if matrix else {}
+        data |= {} if verdict is None else {"check": verdict.as_data()}
+    in_full = sections(max(ROWS_IN_FILE, output.max_rows)) if output.output else None
+    shown, title = sections(output.max_rows), f"Reducts of {cases.source}"
+    deliver(Result(title, shown, data, cases.summary, trace.working(), in_full), output)
