@@ -113,6 +113,15 @@ class Model(ABC):
 
         save(self, path)
 
+    def export(self, to: str, **options: object) -> str:
+        """The model as text, json, csv, formula, sql, python, pmml, dot or svg.
+
+        SQL takes `dialect` and `table`; the pictures take `max_depth`.
+        """
+        from inducta.export import export
+
+        return export(self, to, **options)
+
     def __str__(self) -> str:
         return "\n".join(self.lines())
 

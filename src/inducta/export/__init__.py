@@ -1,0 +1,44 @@
+"""A model in other forms. Each gives the model's answer on every row, or is refused."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Literal, get_args
+
+from inducta.errors import InputError, suggest
+
+if TYPE_CHECKING:
+    from inducta.model import Model
+
+Format = Literal["text", "json", "csv", "formula", "sql", "python", "pmml", "dot", "svg"]
+Dialect = Literal["sqlite", "postgres", "duckdb", "mysql", "tsql", "bigquery", "spark"]
+
+# Each writer, `to_FORMAT`, is imported on first use, since several need a large library.
+_HOMES = {
+    "text": "export.text.writing",
+    "csv": "export.listing",
+    "formula": "export.formula",
+    "sql": "export.sql",
+    "python": "export.python",
+    "pmml": "export.pmml",
+    "dot": "export.picture",
+    "svg": "export.picture",
+}
+_TAKEN_BY = {"dialect": ("sql",), "table": ("sql",), "max_depth": ("dot", "svg")}
+
+
+def export(model: "Model", to: str, **options: object) -> str:
+    """The model in one of the formats. An option that is None is left at its default."""
+    if to not in get_args(Format):
+        raise InputError(f"There is no format {to!r}. {suggest(to, get_args(Format))}")
+    given = {name: value for name, value in options.items() if value is not None}
+    for name in given:
+        if name not in _TAKEN_BY:
+            raise InputError(f"An export has no option {name!r}. {suggest(name, _TAKEN_BY)}")
+        if to not in _TAKEN_BY[name]:
+            formats = " and ".join(_TAKEN_BY[name])
+            raise InputError(f"The option {name.replace('_', '-')} is for {formats}, not for {to}.")
+    if to == "json":
+        from inducta.model.saved import to_json
+
+        return to_json(model).decode()
+    written: str = getattr(import_module(f"inducta.{_HOMES[to]}"), f"to_{to}")(model, **given)
+    return written

@@ -1,0 +1,164 @@
+"""A model drawn: as Graphviz source, and as SVG."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from inducta.document import inert, plural
+from inducta.errors import InputError
+from inducta.model import Condition, Counts, Label, Model, RuleSet, Tree
+from inducta.model.printing import show_costs, show_counts, show_votes
+from inducta.model.spelling import spell
+
+MAX_BOXES = 3_000
+CLASS_COLOURS = ("#cfe3f5", "#fde0c2", "#d3ecd0", "#f6d2d6", "#e2d9f0", "#fbf1bd", "#cdeceb")
+_FONT = 'fontname="Helvetica,Arial,sans-serif"'
+_STYLE = [
+    f'graph [{_FONT}, fontsize=11, bgcolor="white", nodesep=0.25, ranksep=0.4, ordering=out];',
+    f'node [{_FONT}, fontsize=12, shape=box, style="filled,rounded", fillcolor="white", '
+    'color="#7b8794", margin="0.14,0.07"];',
+    f'edge [{_FONT}, fontsize=11, color="#7b8794", arrowsize=0.6];',
+]
+
+
+def to_dot(model: Model, max_depth: int | None = None) -> str:
+    """Graphviz source. In a tree, what lies below `max_depth` is folded into one box."""
+    return _source(_statements(model, max_depth))
+
+
+def to_svg(model: Model, max_depth: int | None = None) -> str:
+    """One `<svg>` element, with no script and no link, to save or to put in a page."""
+    statements = _statements(model, max_depth)
+    boxes = sum(bool(re.match(r"\w+ \[label", statement)) for statement in statements)
+    if boxes > MAX_BOXES:
+        cure = "Use --max-depth, or export" if isinstance(model, Tree) else "Export"
+        raise InputError(
+            f"The picture would have {boxes:,} boxes; the limit is {MAX_BOXES:,}. {cure} to dot."
+        )
+    try:
+        import pygraphviz
+    except ImportError:
+        cure = 'Install Inducta with the extra "pictures", or export to dot.'
+        raise InputError(f"Drawing needs pygraphviz. {cure}") from None
+    drawn: str = (
+        pygraphviz.AGraph(string=_source(statements)).draw(format="svg", prog="dot").decode()
+    )
+    # Titles would show the boxes' internal names as tooltips.
+    return re.sub(r"<!--.*?-->\n?|<title>.*?</title>\n?", "", drawn[drawn.index("<svg") :])
+
+
+def _source(statements: list[str]) -> str:
+    return "\n  ".join(["digraph model {", *_STYLE, *statements]) + "\n}\n"
+
+
+def _statements(model: Model, max_depth: int | None) -> list[str]:
+    if isinstance(model, Tree):
+        return list(_tree(model, model.depth if max_depth is None else max_depth))
+    assert isinstance(model, RuleSet)
+    return list(_chain(model) if model.combine == "first" or not model.rules else _sum(model))
+
+
+def _tree(tree: Tree, max_depth: int) -> Iterator[str]:
+    leaves = [int(not children) for children in tree.children]
+    for position in range(len(tree.nodes) - 1, 0, -1):
+        leaves[tree.nodes[position].parent] += leaves[position]
+    for position, node in enumerate(tree.nodes):
+        if tree.depths[position] > max_depth:
+            continue
+        name, children = f"n{position}", tree.children[position]
+        if not children:
+            yield _answer(tree, name, node.answer, node.counts)
+        elif tree.depths[position] == max_depth:
+            folded = f"{plural(leaves[position], 'leaf', 'leaves')} not shown"
+            yield _box(name, [folded, *_counts(tree, node.counts)], 'style="dashed,rounded"')
+        else:
+            question = tree.branch(children[0]).attribute.name + "?"
+            fallback = f"otherwise {_plain(node.answer)}"
+            yield _box(name, [question, *_counts(tree, node.counts), fallback])
+        if node.condition:
+            yield f"n{node.parent} -> {name} [label={_label(_branch(node.condition), ' ')}];"
+
+
+def _chain(model: RuleSet) -> Iterator[str]:
+    for position, rule in enumerate(model.rules):
+        yield _box(f"n{position}", _premise(position, rule.conditions), "group=rules")
+        yield _answer(model, f"a{position}", rule.answer, rule.counts)
+        yield f'{{rank=same; n{position} -> a{position} [label="then"];}}'
+        yield f'n{position} -> n{position + 1} [label=" else"];'
+    default = model.default
+    yield _answer(model, f"n{len(model.rules)}", default.answer, default.counts, "group=rules")
+
+
+def _sum(model: RuleSet) -> Iterator[str]:
+    classes, is_points = model.schema.classes, model.combine == "points"
+    yield "rankdir=LR;"
+    for position, rule in enumerate(model.rules):
+        lines = [*_premise(position, rule.conditions), show_votes(rule.votes, classes, is_points)]
+        yield _box(f"n{position}", lines, _colour(model, rule.answer))
+        yield f"n{position}:e -> total;"
+    default = model.default
+    closing = [
+        "Add up the rules that fit",
+        f"start with {show_votes(default.votes, classes, signed=True)}"
+        if is_points
+        else f"with no votes: {_plain(default.answer)}",
+        *(
+            ["the cheapest answer wins", *show_costs(model.costs, classes)]
+            if model.costs and model.ends_with_costs
+            else ["the highest total wins"]
+        ),
+        "ties go to " + ", then ".join(map(_plain, model.tie_order)),
+    ]
+    yield _box("total", closing)
+
+
+def _premise(position: int, conditions: tuple[Condition, ...]) -> list[str]:
+    first, *others = [_test(condition) for condition in conditions] or ["always"]
+    return [f"{position + 1}. if {first}", *(f"and {other}" for other in others)]
+
+
+def _test(condition: Condition) -> str:
+    if len(condition.values) != 1 or condition.attribute.is_ordered:
+        return str(condition)
+    sign, tail = "!=" if condition.negated else "=", " or missing" * condition.or_missing
+    return f"{condition.attribute.name} {sign} {_plain(condition.values[0])}{tail}"
+
+
+def _branch(condition: Condition) -> list[str]:
+    """A branch without the attribute's name, which is in the box above it."""
+    if condition.values and not (condition.negated or condition.attribute.is_ordered):
+        return [*map(_plain, condition.values), *["or missing"] * condition.or_missing]
+    return [str(condition).removeprefix(spell(condition.attribute.name) + " ")]
+
+
+def _plain(value: Label) -> str:
+    """A value that stands alone needs quotes only to show its spaces."""
+    return value if isinstance(value, str) and value and value == value.strip() else spell(value)
+
+
+def _counts(model: Model, counts: Counts | None) -> list[str]:
+    return [show_counts(counts, model.schema.classes).strip()] if counts else []
+
+
+def _colour(model: Model, answer: Label) -> str:
+    colour = CLASS_COLOURS[model.schema.class_positions[answer] % len(CLASS_COLOURS)]
+    return f'fillcolor="{colour}"'
+
+
+def _answer(model: Model, name: str, answer: Label, counts: Counts | None, *style: str) -> str:
+    return _box(name, [_plain(answer), *_counts(model, counts)], _colour(model, answer), *style)
+
+
+def _box(name: str, lines: Iterable[str], *style: str) -> str:
+    return f"{name} [{', '.join([f'label={_label(lines)}', *style])}];"
+
+
+def _label(lines: Iterable[str], margin: str = "") -> str:
+    return '"' + r"\n".join(margin + _escaped(line) + margin for line in lines) + '"'
+
+
+def _escaped(line: str) -> str:
+    """Graphviz acts on backslashes and entities, and reads only so long a string at a time."""
+    line = re.sub("[\ud800-\udfff\ufffe\uffff]", lambda found: ascii(found[0])[1:-1], inert(line))
+    line = re.sub(r"&(?=#?\w*;)", "&amp;", line)
+    parts = (line[start : start + 2000] for start in range(0, len(line), 2000))
+    return '" + "'.join(part.replace("\\", "\\\\").replace('"', '\\"') for part in parts)
