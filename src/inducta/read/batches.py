@@ -59,6 +59,7 @@ def read_for_model(
     target = _Wanted(Attribute(schema.target, "category", schema.classes), file)
     habits, told = None, 0
     for chunk in starting_with(SAMPLE_ROWS, read_chunks(source, table, file)):
+        table.check_cells(chunk)
         habits = habits or Habits(table, file, chunk.cells.head(SAMPLE_ROWS))
         columns = {
             each.attribute.name: each.read(

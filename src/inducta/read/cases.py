@@ -1,6 +1,7 @@
 """A whole file as a typed table, or as cases to learn from."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Any
 
@@ -51,14 +52,13 @@ def read_table(
     columns = _columns(source, table, FileOptions(**options))
     items = [categorical] if isinstance(categorical, str) else categorical
     categories = set(columns_named(items, columns, table, "categorical"))
-    read = {}
-    for name in list(columns):
-        column = columns.pop(name)
+
+    def read(column: Column) -> pl.Series:
         if column.cells.dtype.is_nested() or column.cells.dtype == pl.Binary:
-            read[name] = column.cells
-        else:
-            read[name] = as_text(column) if name in categories else typed(column)
-    return pl.DataFrame(read)
+            return column.cells
+        return as_text(column) if column.name in categories else typed(column)
+
+    return pl.DataFrame(_each(read, [*columns], columns, table))
 
 
 def read_cases(
@@ -85,7 +85,8 @@ def read_cases(
     row_names = RowNames(table.unit, lines, None if label is None else _labels(found[label]))
 
     left_out = {name: why for name, why in roles.left_out.items() if name != label}
-    read = {name: _attribute(found.pop(name), roles) for name in roles.attributes if name != label}
+    names = [name for name in roles.attributes if name != label]
+    read = _each(lambda column: _attribute(column, roles), names, found, table)
     if empty := [name for name, cells in read.items() if not cells.count()]:
         table.note(f"Left out {plural(len(empty), 'empty column')}: {listed(empty)}.")
         left_out |= dict.fromkeys(empty, "empty")
@@ -115,6 +116,17 @@ def _columns(source: PathLike, table: RawTable, file: FileOptions) -> dict[str, 
     text = [cells.head(SAMPLE_ROWS) for cells in whole.cells if cells.dtype == pl.String]
     habits = Habits(table, file, pl.DataFrame(text))
     return {cells.name: Column(cells, whole.lines, habits) for cells in whole.cells}
+
+
+def _each(
+    read: Callable[[Column], pl.Series], names: list[str], found: dict[str, Column], table: RawTable
+) -> dict[str, pl.Series]:
+    """The named columns, read side by side. Each one's text is let go once it is read."""
+    told = len(table.notes)
+    with ThreadPoolExecutor(pl.thread_pool_size()) as pool:
+        columns = dict(zip(names, pool.map(read, map(found.pop, names)), strict=True))
+    table.notes[told:] = sorted(table.notes[told:])  # whichever thread came first
+    return columns
 
 
 def _label(found: dict[str, Column], roles: Roles) -> str | None:

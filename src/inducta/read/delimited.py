@@ -8,7 +8,8 @@ import csv
 import io
 from collections import deque
 from collections.abc import Iterator
-from itertools import chain
+from concurrent.futures import ThreadPoolExecutor
+from itertools import chain, islice
 from typing import IO
 
 import numpy as np
@@ -17,7 +18,7 @@ import polars as pl
 from inducta import limits
 from inducta.document import plural
 from inducta.errors import InputError
-from inducta.read.decoding import text_blocks
+from inducta.read.decoding import count_bytes, text_blocks
 from inducta.read.dialect import SEPARATOR_LINE, Dialect, find_dialect
 from inducta.read.formulas import unescaped
 from inducta.read.grid import cases_of
@@ -95,9 +96,19 @@ def _from_line(first: int, blocks: Iterator[bytes]) -> Iterator[bytes]:
             yield block[start:]
 
 
+def _quotes_wrap_cells(block: bytes, separator: str) -> bool:
+    """Whether each pair of quotes spans a cell, or meets the next pair as a doubled quote."""
+    codes = np.frombuffer(block, np.uint8)
+    quotes = np.flatnonzero(codes == ord('"'))
+    # Before the first byte, index -1 finds the line feed that ends the block.
+    outside = codes[quotes[::2] - 1].tobytes() + codes[quotes[1::2] + 1].tobytes()
+    return len(quotes) % 2 == 0 and not outside.translate(None, f'"\n{separator}'.encode())
+
+
 class _Parser:
     def __init__(self, table: RawTable, dialect: Dialect, layout: Layout, blocks: Iterator[bytes]):
-        self.table, self.dialect, self.layout, self.blocks = table, dialect, layout, blocks
+        self.table, self.dialect, self.layout = table, dialect, layout
+        self.blocks = self._tried(blocks)
         self.schema = {str(position): pl.String for position in range(layout.width)}
         self.line = layout.first_line
         self.ragged: dict[int, int] = {}
@@ -105,8 +116,7 @@ class _Parser:
 
     def chunks(self) -> Iterator[Chunk]:
         yield self._chunk([], [])
-        for block in self.blocks:
-            cells = self._regular(block)
+        for block, cells in self.blocks:
             if cells is None:
                 yield from self._irregular(block)
                 continue
@@ -131,18 +141,24 @@ class _Parser:
             line,
         )
 
+    def _tried(self, blocks: Iterator[bytes]) -> Iterator[tuple[bytes, pl.DataFrame | None]]:
+        """Each block with its cells if it is regular. polars parses while the next is decoded."""
+        with ThreadPoolExecutor(2) as pool:
+            started = ((block, pool.submit(self._regular, block)) for block in blocks)
+            waiting = deque(islice(started, 2))
+            while waiting:
+                waiting.extend(islice(started, 1))
+                block, cells = waiting.popleft()
+                yield block, cells.result()
+
     def _regular(self, block: bytes) -> pl.DataFrame | None:
         """The block's cells, if every line is one full row in which quotes only wrap cells."""
         separator, quote = self.dialect.separator, self.dialect.quote
         if separator == " " or not separator.isascii() or self.layout.width == 1 or quote == "'":
             return None
         has_quotes = quote is not None and b'"' in block
-        if has_quotes:
-            mark = f"\\x{ord(separator):02x}"
-            cell = f'(?:"(?:[^"\\n]|"")*"|[^"{mark}\\n]*)'
-            text = pl.Series([block]).cast(pl.String)
-            if not text.str.contains(f"^(?:{cell}[{mark}\\n])*$").item():
-                return None
+        if has_quotes and not _quotes_wrap_cells(block, separator):
+            return None
         # A first line of our own keeps polars from taking text such as x^ for compressed data.
         header = separator.join(self.schema).encode() + b"\n"
         try:
@@ -151,8 +167,10 @@ class _Parser:
             )
         except pl.exceptions.PolarsError:
             return None
+        if has_quotes and cells.height != count_bytes(block, "\n"):
+            return None
         if cells.to_series(-1).has_nulls():  # polars pads a short row in silence
-            between = block.count(separator.encode())
+            between = count_bytes(block, separator)
             if has_quotes:
                 inside = cells.select(pl.all().str.count_matches(separator, literal=True).sum())
                 between -= sum(inside.row(0))
@@ -166,7 +184,7 @@ class _Parser:
         def feed() -> Iterator[str]:
             while True:
                 if not pending:  # a quoted cell runs on into the next block
-                    pending.extend(io.BytesIO(next(self.blocks, b"")))
+                    pending.extend(io.BytesIO(next(self.blocks, (b"", None))[0]))
                 if not pending:
                     return
                 self.line += 1

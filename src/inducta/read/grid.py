@@ -56,14 +56,15 @@ def _named(chunk: Chunk, layout: Layout, table: RawTable) -> Chunk:
 
 def _without_headers(chunk: Chunk, layout: Layout, table: RawTable) -> Chunk:
     """Files that were joined end to end repeat their header."""
-    names = {at: name for at, name in layout.names.items() if name not in table.doubtful_targets}
-    if len(names) < 2:
+    names = {at: name for at, name in enumerate(layout.header) if name.strip()}
+    last = max(names, default=0)
+    if len(names) < 2 or not (chunk.cells.to_series(last) == names[last]).any():
         return chunk
-    is_header = pl.repeat(True, len(chunk), eager=True)
-    for position, name in reversed(names.items()):
-        is_header &= chunk.cells.to_series(position).str.strip_chars(" \ufeff").eq_missing(name)
-        if not is_header.any():
-            return chunk
+    # The first cell may bring its file's byte-order mark.
+    same = (pl.nth(at).str.strip_prefix("\ufeff").eq_missing(name) for at, name in names.items())
+    is_header = chunk.cells.select(pl.all_horizontal(same)).to_series()
+    if not is_header.any():
+        return chunk
     table.note(f"Left out the {table.unit}s that repeat the header.")
     return chunk.without(is_header)
 

@@ -43,6 +43,8 @@ class Layout:
     """By position. A position that is left out has no name, and must have no cells."""
     width: int
     first_line: int
+    header: list[str]
+    """The header's cells as they were written, if there is one."""
 
 
 def find_layout(head: list[Row], table: RawTable, file: FileOptions) -> Layout:
@@ -62,7 +64,7 @@ def find_layout(head: list[Row], table: RawTable, file: FileOptions) -> Layout:
         positions = range(min(used | set(top.cells)), len(top.raw))
         last = max(used | set(top.cells))
         names = {at: f"column {at - positions[0] + 1}" for at in positions if at <= last}
-        return Layout(names, len(top.raw), top.line)
+        return Layout(names, len(top.raw), top.line, [])
     if file.header is None and not _names_expected(top, table):
         _check_is_header(top, body, table)
     names = _names(top, used, table)
@@ -70,7 +72,7 @@ def find_layout(head: list[Row], table: RawTable, file: FileOptions) -> Layout:
     if body and _is_units(body[0], body[1:], table):
         table.note(f"Left out {table.unit} {body[0].line}, which holds units and no values.")
         first_line = body[0].last_line + 1
-    return Layout(names, _width(top, body, max(names) + 1), first_line)
+    return Layout(names, _width(top, body, max(names) + 1), first_line, top.raw)
 
 
 def _width(top: Row, body: list[Row], named: int) -> int:

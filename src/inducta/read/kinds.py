@@ -5,7 +5,7 @@ import polars as pl
 from inducta.read.column import Column
 from inducta.read.date_column import DateColumn
 from inducta.read.number_column import NumberColumn
-from inducta.read.numbers import LEADING_ZERO
+from inducta.read.numbers import has_zeros_in_front
 from inducta.read.raw import listed, quoted
 from inducta.read.text import usual_spellings
 
@@ -23,7 +23,7 @@ def typed(column: Column) -> pl.Series:
         return column.cells
     numbers = NumberColumn(column)
     if (plain := numbers.plain()) is not None:
-        return as_text(column) if column.cells.str.contains(LEADING_ZERO).any() else plain
+        return as_text(column) if has_zeros_in_front(column.cells) else plain
     if column.values.str.contains("[0-9]").any():
         if not numbers.are_codes() and _all_fit(column, numbers.fits, "number"):
             return numbers.read()

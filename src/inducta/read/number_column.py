@@ -27,7 +27,7 @@ class NumberColumn:
         if column.table.is_streamed:
             shown = column.habits.shown(numbers.marks_shown, column.name)
         else:
-            shown = numbers.marks_shown(column.text.head(1000))
+            shown = numbers.marks_shown(column.text.head(200))
         return plain if shown == {"."} else None
 
     @cached_property
@@ -40,7 +40,7 @@ class NumberColumn:
         values = self.column.values.filter(self.fits)
         is_long = values.str.contains("^[0-9]+$") & values.cast(pl.Int64, strict=False).is_null()
         units = values.str.extract(numbers.UNIT, 0).drop_nulls()
-        return (values.str.contains(numbers.LEADING_ZERO) | is_long).any() or units.n_unique() > 1
+        return numbers.has_zeros_in_front(values) or is_long.any() or units.n_unique() > 1
 
     def read(self) -> pl.Series:
         readings = list(self._readings.values())

@@ -3,19 +3,25 @@
 import polars as pl
 
 UNIT = r"[%$€£₴¥]|грн\.?|zł"
-LEADING_ZERO = r"^[+-]?0[0-9]"
 
 
 def plain_numbers(cells: pl.Series) -> pl.Series | None:
     """The column as numbers if a program could have written it, which is quick to find out."""
+    first = cells.head(100)
     for dtype in (pl.Int64, pl.Float64):
-        if cells.head(100).cast(dtype, strict=False).null_count() > cells.head(100).null_count():
+        if first.cast(dtype, strict=False).count() < first.count():
             continue
         numbers = cells.cast(dtype, strict=False)
-        if numbers.null_count() == cells.null_count():
+        if numbers.count() == cells.count():
             # NaN, infinity and digits too many for a double all take the careful way.
-            return numbers if dtype == pl.Int64 or (numbers.abs() < 2.0**53).all() else None
+            is_exact = dtype == pl.Int64 or numbers.is_between(-(2.0**53), 2.0**53).all()
+            return numbers if is_exact else None
     return None
+
+
+def has_zeros_in_front(cells: pl.Series) -> bool:
+    """Whether some cell starts like 007. The colon follows the digits in sorted order."""
+    return ((cells >= "00") & (cells < "0:")).any()
 
 
 def without_units(values: pl.Series) -> pl.Series:

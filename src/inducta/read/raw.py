@@ -6,6 +6,7 @@ from typing import Literal, overload
 
 import numpy as np
 import polars as pl
+import polars.selectors as cs
 from numpy.typing import NDArray
 
 from inducta import limits
@@ -79,12 +80,12 @@ class RawTable:
 
     def check_cells(self, chunk: Chunk) -> None:
         most = limits.MAX_CELL_CHARACTERS
-        for cells in chunk.cells:
-            # Bytes are free to count, and there are never fewer of them than characters.
-            if cells.dtype == pl.String and (cells.str.len_bytes() > most).any():
-                for row in (cells.str.len_chars() > most).arg_true()[:1]:
-                    problem = f"the cell is longer than the limit of {most:,} characters."
-                    raise self.error(problem, chunk.lines[row], cells.name)
+        # Bytes are free to count, and there are never fewer of them than characters.
+        longest = chunk.cells.select(cs.string().str.len_bytes().max().fill_null(0))
+        for name in (lengths.name for lengths in longest if lengths[0] > most):
+            for row in (chunk.cells[name].str.len_chars() > most).arg_true()[:1]:
+                problem = f"the cell is longer than the limit of {most:,} characters."
+                raise self.error(problem, chunk.lines[row], name)
 
 
 @dataclass(frozen=True, eq=False)

@@ -31,23 +31,21 @@ def read_whole(source: PathLike, table: RawTable, file: FileOptions) -> Chunk:
     """All the rows but the empty ones."""
     chunks, height = [], 0
     for chunk in read_chunks(source, table, file):
-        chunks.append(chunk if table.has_schema else chunk.without(blank_rows(chunk.cells)))
-        height += len(chunks[-1])
+        chunks.append(chunk)
+        height += len(chunk)
         table.check_size(chunk.cells.width, height)
-    if not height:
+    whole = joined(chunks)
+    table.check_cells(whole)
+    if not table.has_schema:
+        whole = whole.without(blank_rows(whole.cells))
+    if not len(whole):
         raise table.error("the table has a header but no rows.")
-    return joined(chunks)
+    return whole
 
 
 def read_chunks(source: PathLike, table: RawTable, file: FileOptions) -> Iterator[Chunk]:
     """At least one chunk, so that even a table without rows has columns."""
     check(file)
-    for chunk in _by_format(source, table, file):
-        table.check_cells(chunk)
-        yield chunk
-
-
-def _by_format(source: PathLike, table: RawTable, file: FileOptions) -> Iterator[Chunk]:
     if source != "-" and Path(source).is_dir():
         from inducta.read.parquet import read_parquet
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+import numpy as np
 import polars as pl
 
 MISSING_MARKS = frozenset(
@@ -28,15 +29,14 @@ def tidy(cells: pl.Series) -> pl.Series:
 
 
 def blank_rows(cells: pl.DataFrame) -> pl.Series:
-    is_blank = pl.repeat(True, cells.height, eager=True)
+    is_blank = np.ones(cells.height, dtype=bool)
     for column in cells:
-        if column.dtype == pl.String:
-            is_blank &= (column.str.strip_chars() == "").fill_null(True)
-        else:
-            is_blank &= column.is_null()
+        # Each column is asked only about the rows that are still in doubt.
+        doubtful = column if is_blank.all() else column.filter(is_blank)
+        is_blank[is_blank.copy()] = (doubtful.str.strip_chars() == "").fill_null(True).to_numpy()
         if not is_blank.any():
             break
-    return is_blank
+    return pl.Series(is_blank)
 
 
 def case_key(value: str, case: str) -> str:
