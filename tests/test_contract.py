@@ -22,6 +22,9 @@ from tests.support import CASES, EXAMPLES, command, load_table, random_table, sh
 # Settings under which a learner fits a tiny table as closely as it can.
 UNPRUNED = {
     "id3": {},
+    "c45": {"prune": False, "min_cases": 1},
+    "cart": {"prune": False},
+    "optimal": {"max_depth": 5},
 }
 # Noise collapses a version space, so it is tested on its own.
 NAMES = [name for name in METHODS if name != "version-space"]

@@ -5,6 +5,9 @@ from typing import TYPE_CHECKING
 
 # Each name is imported on first use, so that loading a model needs no Numba or scikit-learn.
 _HOMES = {
+    "C45Classifier": "estimators.trees",
+    "CARTClassifier": "estimators.trees",
+    "OptimalTreeClassifier": "estimators.trees",
     "Condition": "model",
     "Discretizer": "estimators.transformers",
     "ID3Classifier": "estimators.trees",
@@ -18,15 +21,20 @@ _HOMES = {
     "analyze": "rough.analysis",
     "find_reducts": "rough.reducts",
     "load": "loading",
+    "mine_associations": "associations.mining",
     "minimize": "rough.minimization",
     "read_table": "read",
 }
 
 if TYPE_CHECKING:
+    from inducta.associations.mining import mine_associations as mine_associations
     from inducta.errors import InputError as InputError
     from inducta.estimators.transformers import Discretizer as Discretizer
     from inducta.estimators.transformers import ReductSelector as ReductSelector
+    from inducta.estimators.trees import C45Classifier as C45Classifier
+    from inducta.estimators.trees import CARTClassifier as CARTClassifier
     from inducta.estimators.trees import ID3Classifier as ID3Classifier
+    from inducta.estimators.trees import OptimalTreeClassifier as OptimalTreeClassifier
     from inducta.loading import load as load
     from inducta.model import Condition as Condition
     from inducta.model import Model as Model

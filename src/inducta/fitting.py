@@ -23,6 +23,10 @@ class Fitted:
     minimization: "Minimization | None"
 
 
+def keeps_numbers_exact(learner: Learner) -> bool:
+    return learner.needs_exact_numbers or learner.minimize
+
+
 def encode_for(
     learner: Learner,
     X: Any,
@@ -32,7 +36,7 @@ def encode_for(
     row_names: Sequence[str] | None = None,
 ) -> Table:
     check(learner)
-    exact = learner.needs_exact_numbers or learner.minimize
+    exact = keeps_numbers_exact(learner)
     with using_threads(learner.n_jobs):
         return encode(X, y, weights, categorical=categorical, row_names=row_names, exact=exact)
 

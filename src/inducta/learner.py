@@ -37,8 +37,6 @@ class Learner(Judging):
     """A method with its options. A subclass adds its own, and serves command and estimator."""
 
     name: ClassVar[str]
-    needs_exact_numbers: ClassVar[bool] = False
-    """Whether numbers must stay distinct even in a big table, which is otherwise binned."""
 
     minimize: bool = option(
         False, "First resolve contradictions, cut the numbers and keep one reduct's columns."
@@ -54,6 +52,11 @@ class Learner(Judging):
     def method(self) -> str:
         """Its name on the command line."""
         return self.name
+
+    @property
+    def needs_exact_numbers(self) -> bool:
+        """Whether numbers must stay distinct even in a big table, which is otherwise binned."""
+        return False
 
     def check_against(self, schema: "Schema") -> None:
         """Refuse options that do not suit the table, before any step has altered it."""

@@ -34,6 +34,10 @@ class Trace:
         if self.on_progress:
             self.on_progress(share)
 
+    def aside(self) -> "Trace":
+        """A trace for side work, such as a fold, that shows progress but keeps no working."""
+        return Trace(on_progress=self.on_progress)
+
     def working(self) -> list[Section]:
         """The recorded steps, then a line on those left out."""
         if not (self.max_steps and self.steps_left_out):

@@ -1,9 +1,91 @@
 """The tree learners as scikit-learn classifiers."""
 
-from inducta.estimators.base import Classifier, estimator
-from inducta.trees.options import ID3
+from typing import Any, Self
+
+import numpy as np
+from sklearn.utils.validation import check_is_fitted
+
+from inducta.arrays import Floats
+from inducta.errors import InputError
+from inducta.estimators.base import Classifier, estimator, flat
+from inducta.fitting import keeps_numbers_exact
+from inducta.kernels import using_threads
+from inducta.model import Tree
+from inducta.model.frames import Columns, Frame
+from inducta.model.rows import column_positions
+from inducta.options import check, options
+from inducta.table import Table, encode
+from inducta.table.joining import is_lossless, join
+from inducta.trees.options import C45, CART, ID3, OptimalTree
+
+
+@options
+class TreeClassifier(Classifier):
+    """Keeps its distinct training rows, encoded, so that `partial_fit` can add to them."""
+
+    def _fit_table(self, table: Table) -> Self:
+        super()._fit_table(table)
+        self._cases = table if is_lossless(table) else None
+        return self
+
+    def partial_fit(self, X: Any, y: Any, classes: Any = None, sample_weight: Any = None) -> Self:
+        """Add rows. The tree is the one that `fit` would give on all the rows so far.
+
+        `classes` is accepted for scikit-learn's sake; new classes may arrive at any time.
+        """
+        check(self)
+        is_first = not hasattr(self, "model_")
+        frame = self._training_frame(X) if is_first else self._as_before(self._later_frame(X))
+        with using_threads(self.n_jobs):
+            new = encode(
+                frame,
+                flat(y),
+                sample_weight,
+                categorical=self.categorical,
+                exact=True,
+                pool_rare=False,
+            )
+            cases = new if is_first else join([self._earlier(), new], exact=True, pool_rare=False)
+            table = join([cases], exact=keeps_numbers_exact(self), pool_rare=True)
+        self._fit_table(table)._cases = cases
+        return self
+
+    def _as_before(self, frame: Frame) -> Frame:
+        """The columns that the first rows had, in the same order."""
+        schema = self.model_.schema
+        places = column_positions(frame, schema, schema.names)
+        return Frame(Columns({name: frame.column(at) for name, at in places.items()}, frame.height))
+
+    def _earlier(self) -> Table:
+        if self._cases is None:
+            raise InputError(
+                "fit binned or pooled a column of very many values, so its rows cannot be added "
+                "to exactly. Give the first rows to partial_fit too."
+            )
+        return self._cases
+
+    @property
+    def feature_importances_(self) -> Floats:
+        check_is_fitted(self)
+        assert isinstance(self.model_, Tree)
+        return np.array(list(self.model_.importances.values()))
 
 
 @estimator
-class ID3Classifier(Classifier, ID3):
+class ID3Classifier(TreeClassifier, ID3):
+    pass
+
+
+@estimator
+class C45Classifier(TreeClassifier, C45):
+    pass
+
+
+@estimator
+class CARTClassifier(TreeClassifier, CART):
+    pass
+
+
+@estimator
+class OptimalTreeClassifier(TreeClassifier, OptimalTree):
     pass

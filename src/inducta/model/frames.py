@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import date, datetime, time
 from decimal import Decimal
-from typing import Any
+from typing import Any, NamedTuple, cast
 
 import narwhals as nw
 import numpy as np
@@ -44,12 +44,21 @@ class Column:
         return Column(self.kind, self.data[rows], self.values, self.is_declared)
 
 
+class Columns(NamedTuple):
+    """A frame whose columns are already plain."""
+
+    by_name: dict[str, Column]
+    height: int
+
+
 class Frame:
     """Any table of attributes. An array's columns are called x0, x1 and so on."""
 
     def __init__(self, X: Any) -> None:
         self._source: Any
-        if is_pandas_dataframe(X):
+        if isinstance(X, Columns):
+            self._source, self.height, given = list(X.by_name.values()), X.height, list(X.by_name)
+        elif is_pandas_dataframe(X):
             self._source, self.height, given = X, len(X), list(X.columns)
         elif isinstance(frame := nw.from_native(X, pass_through=True), nw.DataFrame):
             self._source, self.height, given = frame, len(frame), frame.columns
@@ -71,6 +80,8 @@ class Frame:
 
     def column(self, position: int) -> Column:
         source, name = self._source, self.names[position]
+        if isinstance(source, list):
+            return cast(Column, source[position])
         if isinstance(source, nw.DataFrame):
             return to_column(source.get_column(name).to_native(), name)
         is_array = isinstance(source, np.ndarray)

@@ -30,13 +30,8 @@ class Rows:
         if isinstance(X, Rows):
             return X
         frame = X if isinstance(X, Frame) else Frame(X)
-        positions = _positions(frame, schema)
-        columns = {}
-        for name in needed:
-            if name not in positions:
-                hint = suggest(name, frame.names)
-                raise InputError(f"The model tests the column {name!r}, which is absent. {hint}")
-            columns[name] = align(frame.column(positions[name]), schema[name])
+        places = column_positions(frame, schema, needed).items()
+        columns = {name: align(frame.column(at), schema[name]) for name, at in places}
         return cls(frame.height, columns)
 
     def holds(self, condition: Condition, among: Ints | None = None) -> Bools:
@@ -64,6 +59,16 @@ class Rows:
             passed = np.flatnonzero(self.holds(condition, among))
             among = passed if among is None else among[passed]
         return np.arange(self.height) if among is None else among
+
+
+def column_positions(frame: Frame, schema: Schema, needed: Iterable[str]) -> dict[str, int]:
+    positions, found = _positions(frame, schema), {}
+    for name in needed:
+        if name not in positions:
+            hint = suggest(name, frame.names)
+            raise InputError(f"The model needs the column {name!r}, which is absent. {hint}")
+        found[name] = positions[name]
+    return found
 
 
 def _positions(frame: Frame, schema: Schema) -> Mapping[str, int]:

@@ -14,6 +14,11 @@ class Counts:
     rows: tuple[int, ...]
     weights: tuple[float, ...]
 
+    def without(self, part: "Counts") -> "Counts":
+        rows = tuple(whole - some for whole, some in zip(self.rows, part.rows, strict=True))
+        left = zip(rows, self.weights, part.weights, strict=True)
+        return Counts(rows, tuple(max(whole - some, 0.0) if n else 0.0 for n, whole, some in left))
+
 
 @dataclass(frozen=True, slots=True)
 class Rule:

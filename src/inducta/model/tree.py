@@ -1,7 +1,7 @@
 """A decision tree, held flat so that nothing recurses over it."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from typing import Self
 
@@ -9,11 +9,12 @@ import numpy as np
 
 from inducta.arrays import Floats, Ints
 from inducta.model.base import Examples, Model
-from inducta.model.condition import Condition
+from inducta.model.condition import Condition, merged
 from inducta.model.deciding import Decider
 from inducta.model.printing import show_counts, show_settled_costs
 from inducta.model.rows import Rows
 from inducta.model.rule import Counts, Rule
+from inducta.model.ruleset import RuleSet
 from inducta.model.schema import Label
 from inducta.model.spelling import spell
 
@@ -75,6 +76,45 @@ class Tree(Model):
         """One rule for each leaf. A tree that is only a root has none, just its default answer."""
         leaves = ((leaf, self.nodes[leaf]) for leaf in self.leaves if leaf)
         return tuple(Rule(self.path(leaf), node.answer, node.counts) for leaf, node in leaves)
+
+    def as_rules(self) -> RuleSet:
+        """A first-match list that gives the same answers, with each path's conditions merged.
+
+        An inner node needs a rule, after those beneath it, only if it answers unlike its parent.
+        """
+        nodes, order = self.nodes, sorted(range(len(self.nodes)), key=self._after_descendants)
+        left = [node.counts for node in nodes]  # the rows that no earlier rule took
+        rules = []
+        for at in order[:-1]:
+            node, taken = nodes[at], left[at]
+            if not self.children[at] or node.answer != nodes[node.parent].answer:
+                rules.append(Rule(merged(self.path(at)), node.answer, taken))
+                while (at := nodes[at].parent) >= 0:
+                    left[at] = taken and (counts := left[at]) and counts.without(taken)
+        default = Rule((), nodes[0].answer, left[0])
+        shared = {field.name: getattr(self, field.name) for field in fields(Model)}
+        return RuleSet(**shared, rules=tuple(rules), default=default)
+
+    def _after_descendants(self, position: int) -> tuple[int, int]:
+        last = position
+        while self.children[last]:
+            last = self.children[last][-1]
+        return last, -position
+
+    @cached_property
+    def importances(self) -> dict[str, float]:
+        """Each attribute's share of the entropy that the tree's splits remove from its rows."""
+        nothing = (0.0,) * len(self.schema.classes)
+        weights = np.array([node.counts.weights if node.counts else nothing for node in self.nodes])
+        gains = dict.fromkeys(self.schema.names, 0.0)
+        for position, children in enumerate(self.children):
+            if children:
+                parts = weights[list(children)]
+                stopped = np.maximum(weights[position] - parts.sum(axis=0), 0)
+                gain = _bits(weights[position]) - _bits(stopped) - sum(map(_bits, parts))
+                gains[self.branch(children[0]).attribute.name] += max(gain, 0.0)
+        total = sum(gains.values()) or 1.0
+        return {name: gain / total for name, gain in gains.items()}
 
     def conditions(self) -> Iterable[Condition]:
         return map(self.branch, range(1, len(self.nodes)))
@@ -146,3 +186,8 @@ class Tree(Model):
             "  " * (self.depths[at] - 1) + self.line(at) for at in range(1, len(self.nodes))
         ]
         return [*branches, self.line(0), *show_settled_costs(self.costs, self.schema.classes)]
+
+
+def _bits(weights: Floats) -> float:
+    present = weights[weights > 0]
+    return float(present @ np.log2(present.sum() / present))

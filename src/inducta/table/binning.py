@@ -27,9 +27,20 @@ def ordered_levels(
         found = distinct(values)
     if exact or len(found) <= MAX_EXACT_VALUES:
         return Levels(attribute, found)
-    marks = distinct(values[landmarks(values, y, n_classes)]).tolist()
+    rows = landmarks(values, y, n_classes)
+    marks = distinct(_with_margins(values[rows], y[rows])).tolist()
     is_date = attribute.kind == "date"
     return Levels.cut_at(attribute, [threshold(*gap, is_date) for gap in pairwise(marks)])
+
+
+def _with_margins(marks: Floats, y: Ints) -> Floats:
+    """Add a mark just outside each class's range, so that its outermost rows get a close cut."""
+    outside = []
+    for c in np.unique(y):
+        least, greatest = float(marks[y == c].min()), float(marks[y == c].max())
+        margin = (greatest - least or abs(least)) / BINS
+        outside += [least - margin, greatest + margin]
+    return np.append(marks, [mark for mark in outside if marks.min() < mark < marks.max()])
 
 
 def distinct(values: Floats) -> Floats:

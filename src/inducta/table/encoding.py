@@ -10,7 +10,7 @@ from inducta.errors import InputError, suggest
 from inducta.kernels import in_parallel
 from inducta.limits import MAX_CLASSES, MAX_COLUMNS
 from inducta.model import Attribute, Label
-from inducta.model.frames import Column, Frame, as_array, to_column
+from inducta.model.frames import Column, Columns, Frame, as_array, to_column
 from inducta.table.binning import find_levels, ordered_levels
 from inducta.table.levels import Levels
 from inducta.table.table import Table, empty_codes
@@ -25,13 +25,15 @@ def encode(
     *,
     categorical: Sequence[str | int] | None = None,
     row_names: Sequence[str] | None = None,
+    copies: Ints | None = None,
     exact: bool = False,
     pool_rare: bool = True,
 ) -> Table:
     """Encode every column as given, leave out rows of no weight, and merge equal rows.
 
     `exact` keeps every distinct number however many there are. `pool_rare` gives a category with
-    very many values one level for all but its commonest.
+    very many values one level for all but its commonest. `copies` says how many raw rows each row
+    stands for, if they were merged before.
     """
     frame = X if isinstance(X, Frame) else Frame(X)
     if len(frame.names) > MAX_COLUMNS:
@@ -62,7 +64,7 @@ def encode(
         codes[position] = encoded.pop()[1]
     row_of_input = np.full(frame.height, -1, dtype=np.int32)
     row_of_input[kept] = np.arange(len(y_codes), dtype=np.int32)
-    copies = np.ones(len(y_codes), dtype=np.int64)
+    copies = np.ones(len(y_codes), dtype=np.int64) if copies is None else copies[kept]
     table = Table(
         levels, target, classes, codes, y_codes, row_weights, copies, row_of_input, row_names
     )
@@ -83,7 +85,7 @@ def read_target(y: Any, height: int) -> tuple[str, Column]:
     """The target's name and column."""
     if y is None:
         raise InputError("Learning requires y to be passed, but the target y is None.")
-    if hasattr(y, "columns") and len(y.columns) == 1:
+    if isinstance(y, Columns) or (hasattr(y, "columns") and len(y.columns) == 1):
         name, column = (frame := Frame(y)).names[0], frame.column(0)
     elif (dimensions := len(y.shape if hasattr(y, "shape") else as_array(y).shape)) != 1:
         raise InputError(f"y should be a 1d array of classes, but it has {dimensions} dimensions.")

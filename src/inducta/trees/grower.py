@@ -30,6 +30,12 @@ class Bud:
         weights = self.weights.tolist()
         return float(sum(weights) - max(weights))
 
+    @property
+    def stopped(self) -> Floats:
+        """The class weights of the rows that go down no branch."""
+        left = self.weights - sum(child.weights for child in self.children)
+        return np.where(left > 1e-9 * self.weights, left, 0.0)
+
     def prune(self) -> None:
         self.split, self.children = None, []
 
@@ -49,6 +55,11 @@ def grow(table: Table, choose: Choose, options: TreeLearner, trace: Trace) -> Bu
             settled += len(node.rows)
             trace.progress(settled / table.n_rows)
     return root
+
+
+def note_if_bare(root: Bud, trace: Trace, cure: str) -> None:
+    if root.errors and not root.children:
+        trace.note(f"No split is borne out by enough rows, so the majority answers. {cure}.")
 
 
 def seed(table: Table) -> Bud:
@@ -90,6 +101,16 @@ def divide(table: Table, node: Bud, split: Split) -> None:
         Bud(node.rows[ends[b] : ends[b + 1]], sums[b + 1, 0], sums[b + 1, 1], node, node.depth + 1)
         for b in range(split.n_branches)
     ]
+
+
+def regrow(table: Table, pattern: Bud, root: Bud) -> list[tuple[Bud, Bud]]:
+    """Split `root` as `pattern` is split. Returns the matching nodes, parents first."""
+    pairs = [(pattern, root)]
+    for model, node in pairs:
+        if model.split and len(node.rows):
+            divide(table, node, model.split)
+            pairs += zip(model.children, node.children, strict=True)
+    return pairs
 
 
 def answer(table: Table, node: Bud) -> int:

@@ -8,7 +8,7 @@ from inducta.table import Table
 from inducta.trace import Trace
 from inducta.trees.grower import Bud, freeze, grow
 from inducta.trees.options import ID3
-from inducta.trees.scans import APART, Criteria
+from inducta.trees.scans import Criteria
 from inducta.trees.splits import Split
 from inducta.trees.splitter import Splitter, leaders
 from inducta.trees.working import node_step
@@ -16,7 +16,7 @@ from inducta.trees.working import node_step
 
 def id3(table: Table, options: ID3, trace: Trace) -> Tree:
     least = float(options.min_samples_leaf)
-    splitter = Splitter(table, Criteria(ENTROPY, APART, least, least, least))
+    splitter = Splitter(table, Criteria(ENTROPY, False, least, least, least))
     order = _given_order(table, options)
 
     def choose(node: Bud) -> Split | None:

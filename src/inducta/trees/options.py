@@ -12,6 +12,8 @@ if TYPE_CHECKING:
     from inducta.model import Schema, Tree
     from inducta.table import Table
 
+MAX_SEARCH_DEPTH = 20
+
 
 @options
 class TreeLearner(Learner):
@@ -24,7 +26,6 @@ class ID3(TreeLearner):
     """Split on the highest information gain until the rows agree (Quinlan 1986)."""
 
     name = "id3"
-    needs_exact_numbers = True
 
     order: Sequence[str] | str | None = option(
         None,
@@ -32,6 +33,10 @@ class ID3(TreeLearner):
         "order, and 'columns' means just that order.",
         typed_as=str | None,
     )
+
+    @property
+    def needs_exact_numbers(self) -> bool:
+        return True
 
     def ordered_names(self, schema: "Schema") -> list[str]:
         order = self.order or []
@@ -50,3 +55,77 @@ class ID3(TreeLearner):
         from inducta.trees.id3 import id3
 
         return id3(table, self, trace)
+
+
+@options
+class C45(TreeLearner):
+    """Split on the gain ratio, then prune by estimated errors (Quinlan 1993)."""
+
+    name = "c45"
+
+    min_cases: float = option(2, "The fewest rows, by weight, in two of a split's branches.", low=0)
+    prune: bool = option(True, "Prune, and merge sibling leaves that give the same answer.")
+    confidence: float = option(0.25, "A lower value prunes more.", low=1e-9, high=0.5)
+
+    def learn(self, table: "Table", trace: Trace) -> "Tree":
+        from inducta.trees.c45 import c45
+
+        return c45(table, self, trace)
+
+
+@options
+class CART(TreeLearner):
+    """Split in two by the Gini index, then prune by cost and complexity (Breiman et al. 1984)."""
+
+    name = "cart"
+
+    prune: bool | None = option(
+        None, "Prune to a size found by cross-validation; by default, unless a depth is given."
+    )
+    folds: int = option(10, "The number of folds that choose the size.", low=2, high=100)
+    standard_errors: float = option(
+        0.5, "Take the smallest tree within this many standard errors of the best.", low=0
+    )
+    leaf_cost: float | None = option(
+        None, "Prune with this price for a leaf, in wrong rows, and skip the folds.", low=0
+    )
+
+    @property
+    def prunes(self) -> bool:
+        by_default = self.max_depth is None or self.leaf_cost is not None
+        return by_default if self.prune is None else self.prune
+
+    def learn(self, table: "Table", trace: Trace) -> "Tree":
+        from inducta.trees.cart import cart
+
+        return cart(table, self, trace)
+
+
+@options
+class OptimalTree(TreeLearner):
+    """Search for the tree with the fewest errors within a depth, then the fewest leaves."""
+
+    name = "optimal"
+
+    max_depth: int = option(3, "The most tests on the way to a leaf.", low=0, high=MAX_SEARCH_DEPTH)
+    shallowest: bool = option(
+        False, "Instead find the shallowest tree that fits the table exactly, at any depth."
+    )
+    value_sets: bool = option(
+        False, "Test sets of values too, in categories of up to 8, not just one value at a time."
+    )
+    max_cuts: int | None = option(
+        None, "The most thresholds to try on a number; by default, a share of 400.", low=1
+    )
+    max_work: float = option(
+        5, "When to settle for the best so far, in billions of steps (about a second each).", low=0
+    )
+
+    @property
+    def needs_exact_numbers(self) -> bool:
+        return self.shallowest
+
+    def learn(self, table: "Table", trace: Trace) -> "Tree":
+        from inducta.trees.optimal import optimal
+
+        return optimal(table, self, trace)

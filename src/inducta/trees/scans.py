@@ -9,9 +9,6 @@ from inducta.kernels import kernel
 from inducta.measures import ENTROPY, TIE, spread
 from inducta.trees.splits import STOP
 
-APART, JOINED, DISCOUNTED = range(3)
-"""Blanks get a branch of their own, join the better side, or take no part in the gain."""
-
 # Allows for weights that were summed in another order.
 SLACK = 1 - 1e-9
 
@@ -29,7 +26,8 @@ SCORE = np.dtype(
 
 class Criteria(NamedTuple):
     measure: int
-    blanks: int
+    blanks_join: bool
+    """Whether blanks join the better side of a threshold, or get a branch of their own."""
     min_leaf: float
     """The least weight of any branch."""
     min_two: float
@@ -42,7 +40,7 @@ class Criteria(NamedTuple):
 def scan_thresholds(
     levels: Ints, sums: Floats, blank: int, criteria: Criteria, spare: Floats, score: Any
 ) -> None:
-    measure, blanks, min_side = criteria.measure, criteria.blanks, criteria.min_side * SLACK
+    measure, min_side = criteria.measure, criteria.min_side * SLACK
     low, high, missing, both, sizes = spare[0], spare[1], spare[2], spare[3], spare[4]
     known = len(levels) - (levels[-1] == blank)
     n_low = n_high = n_missing = 0.0
@@ -52,11 +50,11 @@ def scan_thresholds(
         for entry in range(known):
             high[c] += sums[entry, c]
         n_high, n_missing = n_high + high[c], n_missing + missing[c]
-        both[c] = high[c] + (0.0 if blanks == DISCOUNTED else missing[c])
+        both[c] = high[c] + missing[c]
     total, before = n_high + n_missing, spread(both, measure)
-    joins = blanks == JOINED and n_missing > 0
-    apart = 0.0 if blanks == DISCOUNTED else spread(missing, measure)
-    can_part = blanks != DISCOUNTED and n_missing > 0 and n_missing >= min_side
+    joins = criteria.blanks_join and n_missing > 0
+    apart = spread(missing, measure)
+    can_part = n_missing > 0 and n_missing >= min_side
     least, score.thresholds = np.inf, 0
     if can_part and known and n_high >= min_side:  # known against blank
         least, score.below, score.above = spread(high, measure) + apart, levels[known - 1], blank
@@ -91,7 +89,7 @@ def scan_thresholds(
 
 @kernel
 def scan_values(
-    levels: Ints, sums: Floats, blank: int, rare: int, criteria: Criteria, spare: Floats, score: Any
+    levels: Ints, sums: Floats, rare: int, criteria: Criteria, spare: Floats, score: Any
 ) -> None:
     """A branch for each value. Those too light for a leaf, and the rare ones, stop at the node."""
     whole, stopped = spare[0], spare[1]
@@ -102,17 +100,16 @@ def scan_values(
         for weight in sums[entry]:
             size += weight
         total += size
-        counts = levels[entry] != blank or criteria.blanks != DISCOUNTED
-        stops = counts and (levels[entry] == rare or size < criteria.min_leaf * SLACK)
+        stops = levels[entry] == rare or size < criteria.min_leaf * SLACK
         for c in range(sums.shape[1]):
-            whole[c] += counts * sums[entry, c]
+            whole[c] += sums[entry, c]
             stopped[c] += stops * sums[entry, c]
         if stops:
             n_stopped += size
         else:
             terms += size * np.log2(size)
-            after += counts * spread(sums[entry], criteria.measure)
-            heavy += counts and size >= criteria.min_two * SLACK
+            after += spread(sums[entry], criteria.measure)
+            heavy += size >= criteria.min_two * SLACK
     after += spread(stopped, criteria.measure)
     terms += n_stopped * np.log2(n_stopped) if n_stopped else 0.0
     score.gain = (spread(whole, criteria.measure) - after) / total if heavy > 1 else -np.inf
@@ -140,4 +137,4 @@ def scan(
         if layout[attribute, 2]:
             scan_thresholds(levels[entries], sums[entries], blank, criteria, spare, score)
         else:
-            scan_values(levels[entries], sums[entries], blank, rare, criteria, spare, score)
+            scan_values(levels[entries], sums[entries], rare, criteria, spare, score)

@@ -39,6 +39,12 @@ class Split:
         route = np.array([0, 1, blank])
         return cls(attribute, route, max(2, blank + 1), threshold, levels.level_of(threshold))
 
+    def branches_of(self, codes: Ints, blank: int) -> Ints:
+        is_threshold = self.boundary >= 0
+        return self.route[
+            np.where(codes == blank, 2, codes > self.boundary) if is_threshold else codes
+        ]
+
     def conditions(self, levels: Levels) -> list[Condition]:
         attribute = levels.attribute
         if not attribute.is_ordered:

@@ -1,5 +1,7 @@
 """Scoring every attribute at a node, and turning the winner into a split."""
 
+from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -9,28 +11,31 @@ from inducta.counting.tally import Tally, tally
 from inducta.kernels import in_parallel, threads_for
 from inducta.measures import TIE
 from inducta.table import Table
+from inducta.trace import Trace
 from inducta.trees.grower import Bud
 from inducta.trees.scans import SCORE, SLACK, Criteria, scan
 from inducta.trees.splits import STOP, Split
 
-MAX_EMPTY_BRANCHES = 32
+FEW_VALUES = 32
 _TALLY_CELLS = 1 << 22  # attributes are tallied in batches of about this size
 
 
 class Splitter:
     """Thresholds for ordered attributes, and a branch for each value of a category."""
 
-    def __init__(self, table: Table, criteria: Criteria) -> None:
+    def __init__(self, table: Table, criteria: Criteria, barred: Sequence[int] = ()) -> None:
         self.table, self.criteria = table, criteria
         rare = [level.size - 1 if level.attribute.has_rare_values else -1 for level in table.levels]
         self.layout = np.column_stack([table.sizes, rare, table.is_ordered]).astype(np.int64)
-        self._attributes = np.arange(table.n_attributes)
+        self._attributes = np.setdiff1d(np.arange(table.n_attributes), np.array(barred, np.int64))
+        self._unscored = np.zeros(table.n_attributes, SCORE)
+        self._unscored["gain"] = -np.inf
         self._widest = int(table.sizes.max(initial=0)) + 1
 
     def score(self, node: Bud) -> Any:
         """A SCORE for each attribute."""
         table, rows = self.table, node.rows
-        scores = np.zeros(table.n_attributes, SCORE)
+        scores = self._unscored.copy()
         y, weights = table.y.take(rows), table.weights.take(rows)
 
         def score_batch(batch: Ints) -> None:
@@ -66,7 +71,7 @@ class Splitter:
         """A branch for each value that is heavy enough and, if asked, each that has no rows."""
         levels = self.table.levels[attribute]
         _, codes, weights = self.tally(node, attribute)
-        with_empty = with_empty and levels.size - len(codes) <= MAX_EMPTY_BRANCHES
+        with_empty = with_empty and levels.size - len(codes) <= FEW_VALUES
         has_branch = np.full(levels.size + 1, with_empty)
         has_branch[levels.size] = False
         has_branch[codes] = weights.sum(axis=1) >= self.criteria.min_leaf * SLACK
@@ -77,6 +82,34 @@ class Splitter:
         if self.table.is_ordered[attribute]:
             return self.threshold_split(attribute, score)
         return self.value_split(node, attribute, with_empty)
+
+    def fitted(self, node: Bud, split: Split) -> Split:
+        """A split from elsewhere, as this node's rows see it: their values and their neighbours."""
+        levels, seen = self.table.levels[split.attribute], self.tally(node, split.attribute).levels
+        if split.boundary < 0:
+            route = np.full_like(split.route, STOP)
+            route[seen] = split.route[seen]
+            return replace(split, route=route)
+        above = int(np.searchsorted(seen, split.boundary, side="right"))
+        if not 0 < above < len(seen) or seen[above] == levels.size:  # one side is blanks alone
+            return split
+        blank = int(split.route[2]) if seen[-1] == levels.size else STOP
+        return Split.by_threshold(
+            split.attribute, levels, int(seen[above - 1]), int(seen[above]), blank
+        )
+
+
+def identifiers(table: Table, trace: Trace) -> list[int]:
+    """Categories with a value for every few rows. They win any split and predict nothing."""
+    most = max(FEW_VALUES, 0.3 * sum(table.totals.weights))
+    found = []
+    for at in np.flatnonzero(~table.is_ordered & (table.sizes > most)).tolist():
+        if len(np.unique(table.codes[at])) > most:
+            trace.note(
+                f"{table.schema.names[at]!r} is not tested: it has a value for every few rows."
+            )
+            found.append(at)
+    return found
 
 
 def leaders(merits: Floats) -> list[int]:

@@ -1,0 +1,63 @@
+"""Putting encoded tables end to end, as if their rows had come together."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from inducta.errors import InputError, suggest
+from inducta.model.frames import Column, Columns
+from inducta.table.encoding import encode
+from inducta.table.table import Table
+
+
+def is_lossless(table: Table) -> bool:
+    return not any(level.is_cut or level.attribute.has_rare_values for level in table.levels)
+
+
+def join(tables: Sequence[Table], *, exact: bool, pool_rare: bool) -> Table:
+    """Encode the rows of lossless tables afresh. The first says which columns there are."""
+    first, height = tables[0], sum(table.n_rows for table in tables)
+    columns = {name: stack([_column(t, name) for t in tables], name) for name in first.schema.names}
+    classes = [Column("category", table.y, table.classes) for table in tables]
+    return encode(
+        Columns(columns, height),
+        Columns({first.target: stack(classes, first.target)}, height),
+        np.concatenate([table.weights for table in tables]),
+        copies=np.concatenate([table.copies for table in tables]),
+        exact=exact,
+        pool_rare=pool_rare,
+    )
+
+
+def _column(table: Table, name: str) -> Column:
+    schema = table.schema
+    if name not in schema.positions:
+        raise InputError(f"The new rows have no column {name!r}. {suggest(name, schema.names)}")
+    data = table.examples([name]).rows.columns[name]
+    return Column(schema[name].kind, data, schema[name].values, is_declared=True)
+
+
+def stack(parts: Sequence[Column], name: str) -> Column:
+    """One column from several. A part that is all blank takes the type of the others."""
+    types = [_type_of(part) for part in parts]
+    if len(found := list(dict.fromkeys(filter(None, types)))) > 1:
+        raise InputError(f"Column {name!r} holds {found[0]} in some rows and {found[1]} in others.")
+    kind = parts[types.index(found[0]) if found else 0].kind
+    if kind != "category":
+        blanks = [np.full(len(part.data), np.nan) for part in parts]
+        pieces = zip(parts, types, blanks, strict=True)
+        return Column(kind, np.concatenate([p.data if has else gap for p, has, gap in pieces]))
+    values = tuple(dict.fromkeys(value for part in parts for value in part.values))
+    positions = {value: position for position, value in enumerate(values)}
+    categories = [part.as_category() for part in parts]
+    codes = [np.array([*map(positions.get, c.values), -1], np.int32)[c.data] for c in categories]
+    return Column(kind, np.concatenate(codes), values, is_declared=True)
+
+
+def _type_of(column: Column) -> str | None:
+    if column.kind != "category":
+        return None if np.isnan(column.data).all() else f"{column.kind}s"
+    if not column.values:
+        return None
+    value = column.values[0]
+    return "text" if isinstance(value, str) else "booleans" if isinstance(value, bool) else "codes"

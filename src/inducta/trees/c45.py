@@ -1,0 +1,60 @@
+"""C4.5. J. R. Quinlan, "C4.5: Programs for Machine Learning", 1993, as revised in 1996."""
+
+from typing import Any
+
+import numpy as np
+
+from inducta.arrays import Floats
+from inducta.measures import ENTROPY, TIE
+from inducta.model import Tree
+from inducta.table import Table
+from inducta.trace import Trace
+from inducta.trees.error_pruning import prune_by_errors
+from inducta.trees.grower import Bud, freeze, grow, note_if_bare
+from inducta.trees.merging import merge_leaves
+from inducta.trees.options import C45
+from inducta.trees.scans import SLACK, Criteria
+from inducta.trees.splits import Split
+from inducta.trees.splitter import Splitter, identifiers, leaders
+from inducta.trees.working import node_step
+
+
+def c45(table: Table, options: C45, trace: Trace) -> Tree:
+    least, two = (
+        float(options.min_samples_leaf),
+        float(max(options.min_cases, options.min_samples_leaf)),
+    )
+    table.require_weight(2 * two)
+    splitter = Splitter(table, Criteria(ENTROPY, True, least, two, two), identifiers(table, trace))
+
+    def choose(node: Bud) -> Split | None:
+        total = float(node.weights.sum())
+        if total < 2 * two * SLACK:
+            return None
+        # A threshold must leave a tenth of an average class on each side, up to 25 rows.
+        side = max(two, min(25.0, 0.1 * total / table.n_classes))
+        splitter.criteria = splitter.criteria._replace(min_side=side)
+        scores = splitter.score(node)
+        # Naming one of many thresholds takes bits, which come off its gain.
+        gains = scores["gain"] - np.log2(np.maximum(scores["thresholds"], 1)) / total
+        ratios = gains / np.maximum(scores["split_info"], TIE)
+        best = leaders(np.where(_at_least_average(gains), ratios, -np.inf))
+        reason = "it has the highest ratio among gains that are at least average"
+        trace.step(
+            node_step, splitter, node, scores, {"gain": gains, "gain ratio": ratios}, best, reason
+        )
+        return splitter.split(node, best[0], scores[best[0]]) if best else None
+
+    root = grow(table, choose, options, trace)
+    if options.prune:
+        prune_by_errors(splitter, root, options.confidence, trace)
+        merge_leaves(table, root)
+    note_if_bare(root, trace, "--no-prune --min-cases 1 gives a closer fit; id3, an exact one")
+    return freeze(table, root)
+
+
+def _at_least_average(gains: Floats) -> Any:
+    """A lopsided split has a high ratio however little it gains, so small gains are ruled out."""
+    useful = gains > TIE
+    counted = gains[gains > -TIE]
+    return useful & (gains >= counted.mean() - 1e-3) if len(counted) else useful

@@ -1,0 +1,130 @@
+"""Weighted rows as bits, and the kernels that find the best trees of depth two on them."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from inducta.arrays import Bools, Floats, Ints, Words
+from inducta.counting.bits import count_ones
+from inducta.kernels import kernel
+
+
+class Packing(NamedTuple):
+    """Every bit of a word has one class and one weight, so counting bits weighs rows."""
+
+    rows: Ints
+    """The row behind each bit, or -1 for padding."""
+    y: Ints
+    weights: Floats
+
+    @classmethod
+    def of(cls, y: Ints, weights: Floats) -> "Packing":
+        rows = np.arange(len(y))
+        if (weights % 1 == 0).all() and weights.max() < 2**53 and len(np.unique(weights)) > 4:
+            # A row of weight 5 becomes bits of weight 1 and 4, which leaves few distinct weights.
+            whole = weights.astype(np.int64)
+            parts = [
+                np.flatnonzero(whole >> power & 1) for power in range(int(whole.max()).bit_length())
+            ]
+            rows = np.concatenate(parts)
+            weights = np.repeat(2.0 ** np.arange(len(parts)), list(map(len, parts)))
+        order = np.lexsort((weights, y[rows]))
+        rows, weights = rows[order], weights[order]
+        starts = np.flatnonzero(np.diff(y[rows], prepend=-1) | (np.diff(weights, prepend=0) != 0))
+        sizes = np.diff(starts, append=len(rows))
+        words = -(-sizes // 64)
+        padded = np.full(64 * words.sum(), -1)
+        padded[np.arange(len(rows)) + np.repeat(64 * (words.cumsum() - words) - starts, sizes)] = (
+            rows
+        )
+        return cls(padded, np.repeat(y[rows[starts]], words), np.repeat(weights[starts], words))
+
+    def pack(self, chosen: Bools) -> Words:
+        return np.packbits(np.append(chosen, False)[self.rows], bitorder="little").view(np.uint64)
+
+
+@kernel
+def count_passing(rows: Words, tests: Words, y: Ints, weights: Floats, counts: Floats) -> None:
+    """`counts[class, test]`: the weight of the rows that pass. `tests` is `[word, test]`."""
+    for c in range(len(counts)):
+        for test in range(counts.shape[1]):
+            counts[c, test] = 0.0
+    for word in range(len(rows)):
+        mask = rows[word]
+        if mask:
+            out, bits, weight = counts[y[word]], tests[word], weights[word]
+            for test in range(len(bits)):
+                out[test] += weight * count_ones(mask & bits[test])
+
+
+@kernel
+def weigh_difference(sets: Words, rows: Words, weights: Floats, differences: Floats) -> None:
+    """For each of the sets, the weight of its rows that are not among `rows`."""
+    for at in range(len(sets)):
+        total = 0.0
+        for word in range(len(rows)):
+            total += weights[word] * count_ones(sets[at, word] & ~rows[word])
+        differences[at] = total
+
+
+@kernel
+def best_stump(
+    totals: Floats, passing: Floats, leaf_cost: float, min_leaf: float, spare: Floats
+) -> tuple[float, int]:
+    """The cost of the best tree of depth one or less, and its test or -1 for a leaf."""
+    most_in, most_out, weight_in = spare[0], spare[1], spare[2]
+    total = most = 0.0
+    for test in range(passing.shape[1]):
+        most_in[test] = most_out[test] = weight_in[test] = 0.0
+    for c in range(len(totals)):
+        weight = totals[c]
+        if weight:
+            total, most, counts = total + weight, max(most, weight), passing[c]
+            for test in range(len(counts)):
+                most_in[test] = max(most_in[test], counts[test])
+                most_out[test] = max(most_out[test], weight - counts[test])
+                weight_in[test] += counts[test]
+    right, best = most + leaf_cost, -1
+    for test in range(passing.shape[1]):
+        better = most_in[test] + most_out[test] > right
+        if better and min(weight_in[test], total - weight_in[test]) >= min_leaf:
+            right, best = most_in[test] + most_out[test] + leaf_cost / 4, test
+    return (total - most + leaf_cost, -1) if best < 0 else (total - right + 2.25 * leaf_cost, best)
+
+
+@kernel
+def best_depth_two(
+    rows: Words,
+    tests: Words,
+    y: Ints,
+    weights: Floats,
+    totals: Floats,
+    passing: Floats,
+    roots: Ints,
+    leaf_cost: float,
+    min_leaf: float,
+    bound: float,
+) -> tuple[float, int, int, int]:
+    """The best tree below `bound` with one of these roots: its cost and its three tests.
+
+    The counts for a pair of tests give all four of their cells by subtraction (as in MurTree).
+    """
+    n_classes, n_tests = passing.shape
+    both, second_only = np.empty((n_classes, n_tests)), np.empty((n_classes, n_tests))
+    sides, spare = np.empty((2, n_classes)), np.empty((3, n_tests))
+    inside, best = np.empty(len(rows), np.uint64), (bound, -1, -1, -1)
+    for root in roots:
+        for word in range(len(rows)):
+            inside[word] = rows[word] & tests[word, root]
+        count_passing(inside, tests, y, weights, both)
+        for c in range(n_classes):
+            sides[0, c], sides[1, c] = passing[c, root], totals[c] - passing[c, root]
+        cost, first = best_stump(sides[0], both, leaf_cost, min_leaf, spare)
+        if cost + leaf_cost / 2 < best[0]:
+            for c in range(n_classes):
+                for test in range(n_tests):
+                    second_only[c, test] = passing[c, test] - both[c, test]
+            other_cost, second = best_stump(sides[1], second_only, leaf_cost, min_leaf, spare)
+            if cost + other_cost < best[0] - leaf_cost / 4:
+                best = (cost + other_cost, root, first, second)
+    return best

@@ -1,0 +1,88 @@
+from itertools import product
+
+import numpy as np
+import polars as pl
+import pytest
+from sklearn.tree import DecisionTreeClassifier
+
+from inducta import CARTClassifier
+from inducta.trees.splits import STOP
+from inducta.trees.subsets import best_subset
+from tests.support import random_table, without_contradictions
+
+
+def gini(weights):
+    weights = np.asarray(weights, dtype=float)
+    return weights.sum() - (weights**2).sum() / weights.sum()
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_every_split_is_as_good_as_scikit_learns(seed):
+    rng = np.random.default_rng(seed)
+    X = rng.normal(size=(150, 4)).round(2)
+    y = (X[:, 0] + X[:, 1] ** 2 + rng.normal(size=150)).round().clip(0, 3)
+    X[rng.random(X.shape) < 0.1 * (seed % 2)] = np.nan
+    weights = rng.integers(1, 4, 150)
+    tree = CARTClassifier(prune=False).fit(X, y, weights).model_
+    for node, rows in tree.reach(tree.rows_of(X)):
+        if children := tree.children[node]:
+            peer = DecisionTreeClassifier(max_depth=1).fit(X[rows], y[rows], weights[rows]).tree_
+            ours = sum(gini(tree.nodes[child].counts.weights) for child in children)
+            assert ours <= peer.impurity[1:] @ peer.weighted_n_node_samples[1:] + 1e-9
+    assert (tree.predict(X) == y).all()
+
+
+@pytest.mark.parametrize("singles", [False, True])
+@pytest.mark.parametrize(("values", "classes"), [(2, 2), (5, 3), (9, 4), (12, 2)])
+def test_the_best_set_of_values_equals_brute_force(values, classes, singles):
+    sums = np.random.default_rng(values).integers(1, 20, (values, classes)).astype(float)
+    masks = (
+        np.eye(values, dtype=bool)
+        if singles
+        else np.array(list(product([False, True], repeat=values)))[1:-1]
+    )
+    least = min(gini(sums[mask].sum(0)) + gini(sums[~mask].sum(0)) for mask in masks)
+    sides = np.zeros(values, np.int64)
+    gain = best_subset(sums, 1.0, singles, np.empty((4, classes)), sides)
+    assert gain == pytest.approx((gini(sums.sum(0)) - least) / sums.sum())
+    assert sum(gini(sums[sides == side].sum(0)) for side in (0, 1)) == pytest.approx(least)
+
+
+def test_values_that_stop_take_no_side():
+    sides = np.array([0, STOP, 0])
+    gain = best_subset(np.array([[4.0, 0], [1, 1], [0, 4]]), 1.0, False, np.empty((4, 2)), sides)
+    assert (gain, sorted(sides)) == (pytest.approx(0.4), [STOP, 0, 1])
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_unpruned_it_fits_a_consistent_table(seed):
+    X, y = without_contradictions(*random_table(seed, rows=120, noise=1.0, blanks=0.2))
+    assert CARTClassifier(prune=False).fit(X, y).score(X, y) == 1
+
+
+@pytest.mark.parametrize("price", [0.3, 0.7, 1.4, 3.3, 9.1])
+@pytest.mark.parametrize("seed", range(3))
+def test_pruning_finds_the_cheapest_subtree(seed, price):
+    X, y = random_table(seed, rows=200, noise=0.5)
+    full = CARTClassifier(prune=False).fit(X, y).model_
+    cheapest = {}
+    for at, node in reversed(list(enumerate(full.nodes))):
+        as_leaf = sum(node.counts.rows) - max(node.counts.rows) + price
+        cheapest[at] = min(as_leaf, sum(cheapest[child] for child in full.children[at]) or as_leaf)
+    pruned = CARTClassifier(leaf_cost=price).fit(X, y).model_
+    errors = (pruned.predict(X) != y.to_numpy()).sum()
+    assert errors + price * len(pruned.leaves) == pytest.approx(cheapest[0])
+
+
+def test_folds_prune_away_noise_but_a_depth_turns_them_off():
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(1500, 5))
+    y = ((X[:, 0] > 0) & (X[:, 1] > 0)) ^ (rng.random(1500) < 0.1)
+    assert CARTClassifier().fit(X, y).model_.n_rules == 3
+    assert CARTClassifier(max_depth=5).fit(X, y).model_.n_rules > 15
+    assert CARTClassifier(max_depth=5, prune=True).fit(X, y).model_.n_rules == 3
+
+
+def test_folds_work_on_a_few_heavy_rows():
+    X = pl.DataFrame({"a": list("ppqq"), "b": list("xyxy")})
+    assert CARTClassifier().fit(X, [0, 1, 1, 0], [50] * 4).model_.n_rules == 4
