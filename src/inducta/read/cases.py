@@ -172,7 +172,8 @@ def _attribute(column: Column, roles: Roles) -> pl.Series:
 
 
 def _classes(column: Column, roles: Roles) -> pl.Series:
-    y = _attribute(column, roles)
+    is_named = column.name in roles.categorical
+    y = _attribute(column, roles) if is_named else typed(column, may_be_dates=False)
     if y.dtype.is_temporal() or (column.cells.dtype == pl.String and _has_units(column, y)):
         y = as_text(column)
     elif y.dtype == pl.String:

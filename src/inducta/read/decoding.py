@@ -1,7 +1,9 @@
 """Bytes become blocks of whole lines in UTF-8, whatever their encoding and line ends."""
 
 import codecs
+import re
 from collections.abc import Iterator
+from itertools import islice
 from typing import IO
 
 import chardet
@@ -14,6 +16,7 @@ from inducta.read.raw import RawTable
 BLOCK_BYTES = 4 * 2**20
 _UNICODE = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le"]
 _CODE_PAGES = ["cp1250", "cp1251", "cp1252"]
+_ACCENTED_WORD = re.compile(rb"(?<![A-Za-z])[A-Za-z]*+[\x80-\xff][A-Za-z\x80-\xff]*")
 _CURE = "Name its encoding with --encoding, such as cp1250 or cp1251."
 
 
@@ -56,11 +59,7 @@ def _as_utf8(stream: IO[bytes], table: RawTable, encoding: str | None) -> Iterat
         block = stream.read(BLOCK_BYTES) + stream.readline(2**16)
         # ASCII says nothing about the encoding, so the question waits for the first other byte.
         if decoder is None and (not block.isascii() or b"\0" in block):
-            choices = _UNICODE + _code_pages(table)
-            found = chardet.detect(block, include_encodings=choices, max_bytes=len(block))
-            if found["encoding"] is None:
-                raise table.error(f"this is neither text nor a table in a known format. {_CURE}")
-            decoder = _decoder(table, found["encoding"])
+            decoder = _decoder(table, _detected(block, table))
         text = block
         if decoder and (table.encoding != "utf-8" or decoder.getstate()[0] or not _is_utf8(block)):
             try:
@@ -73,6 +72,15 @@ def _as_utf8(stream: IO[bytes], table: RawTable, encoding: str | None) -> Iterat
         if not block:
             return
         line += count_bytes(text, "\n")
+
+
+def _detected(block: bytes, table: RawTable) -> str:
+    if b"\0" not in block:  # figures and plain words would only drown the evidence
+        block = b" ".join(word[0] for word in islice(_ACCENTED_WORD.finditer(block), 2000))
+    found = chardet.detect(block, include_encodings=_UNICODE + _code_pages(table))["encoding"]
+    if found is None:
+        raise table.error(f"this is neither text nor a table in a known format. {_CURE}")
+    return found
 
 
 def _is_utf8(block: bytes) -> bool:

@@ -98,10 +98,11 @@ def _candidates(sample: str) -> list[str]:
     lines = [line for line in bare.split("\n") if line.strip(" ")] or [""]
     # Below the first line, which may be a title, a comma between digits proves nothing.
     headers = "\n".join([lines[0], *(re.sub(r"\d,(?=\d)", "", line) for line in lines[1:30])])
-    marks = [
-        mark
-        for mark in "\t;|,"
-        if mark in headers and 3 * sum(mark in line for line in lines) >= len(lines)
-    ]
+    common = [mark for mark in "\t;|, " if 3 * sum(mark in line for line in lines) >= len(lines)]
+    marks = [mark for mark in common if mark in headers and mark != " "]
+    if len(marks) > 1 and "," in marks and not re.search(r"\D,|,\D", "\n".join(lines[1:])):
+        marks.remove(",")  # only decimal commas, under names such as "weight, kg"
     tops = [part.strip().partition("\n")[0] for part in bare.strip().split("\n\n")[:2]]
-    return marks or [" " if any(" " in line for line in tops) else NO_SEPARATOR]
+    if not marks and " " in common and any(" " in line for line in tops):
+        return [" "]
+    return marks or [mark for mark in "\t;|," if mark in tops[-1]][:1] or [NO_SEPARATOR]

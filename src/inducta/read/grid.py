@@ -96,9 +96,12 @@ class _Footer:
 
     def _is_footer(self, row: int, previous: int) -> bool:
         cells = self._cells(row)
-        if not cells or self.tail.cells.width == 1:
+        if self.tail.cells.width == 1:
             return False
-        (position, label), *others = cells.items()
+        position = next((at for at, cell in cells.items() if not FIGURE.fullmatch(cell)), None)
+        if position is None:
+            return False
+        label, others = cells[position], [pair for pair in cells.items() if pair[0] != position]
         above = self.tail.cells[: previous + 1]
         column = above.to_series(position).str.strip_chars()
         if label in self.table.known_values or (column == label).any():

@@ -11,7 +11,7 @@ import polars as pl
 
 from inducta import limits
 from inducta.read.formulas import unescaped
-from inducta.read.names import check_distinct, find, tidy_name
+from inducta.read.names import check_names, find, tidy_name
 from inducta.read.options import FileOptions
 from inducta.read.raw import RawTable, quoted
 from inducta.read.text import MISSING_MARKS, SHEET_ERRORS
@@ -101,7 +101,7 @@ def _names(top: Row, used: set[int], table: RawTable) -> dict[int, str]:
             table.doubtful_targets[names[position]] = "has no name"
     if not names:
         raise table.error("the header has no names.", top.line)
-    check_distinct(names, table, top.line)
+    check_names(names, table, top.line)
     return names
 
 
@@ -129,7 +129,9 @@ def _count_titles(rows: list[Row], table: RawTable) -> int:
         if _is_complete(top[index], columns) and (after_gap or not is_complete):
             signs = _signs(top[index], rows[index + 1 :])
             is_names = not {"figure", "repeat"} & set(signs.values())
-            if is_names and (not is_complete or _starts_figures(signs, top[start:index])):
+            if is_complete:
+                is_names &= _starts_figures(signs, top[start:index])
+            if is_names and (signs or after_gap):
                 return index
             if not is_complete:
                 break

@@ -10,7 +10,7 @@ from inducta.read.raw import listed, quoted
 from inducta.read.text import usual_spellings
 
 
-def typed(column: Column) -> pl.Series:
+def typed(column: Column, *, may_be_dates: bool = True) -> pl.Series:
     """The column with the type that the file gives it, or else that its cells suggest."""
     declared = column.table.declared.get(column.name)
     if declared == "text" or column.cells.dtype == pl.Categorical:
@@ -28,7 +28,7 @@ def typed(column: Column) -> pl.Series:
         if not numbers.are_codes() and _all_fit(column, numbers.fits, "number"):
             return numbers.read()
         dates = DateColumn(column)
-        if _all_fit(column, dates.fits, "date"):
+        if may_be_dates and _all_fit(column, dates.fits, "date"):
             return dates.read()
     return as_text(column)
 

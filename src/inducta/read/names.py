@@ -43,10 +43,12 @@ def columns_named(
     ]
 
 
-def check_distinct(names: dict[int, str], table: RawTable, line: int | None = None) -> None:
-    """Refuse a name that stands at several positions, counted from 0."""
+def check_names(names: dict[int, str], table: RawTable, line: int | None = None) -> None:
+    """Refuse a name that stands at several positions, counted from 0, or that polars cannot use."""
     places: dict[str, list[str]] = {}
     for position, name in names.items():
+        if name.startswith("^") and name.endswith("$"):
+            raise table.error(f"a name cannot start with ^ and end with $, as {quoted(name)} does.")
         places.setdefault(name, []).append(str(position + 1))
     for name, found in places.items():
         if len(found) > 1:

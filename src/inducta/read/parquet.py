@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from inducta.read.names import check_distinct, tidy_name
+from inducta.read.names import check_names, tidy_name
 from inducta.read.raw import Chunk, RawTable
 
 BATCH_CELLS = 2**21
@@ -64,7 +64,7 @@ def _scan(files: list[Path], path: Path, table: RawTable) -> pl.LazyFrame:
     if not order:
         raise table.error("it has no columns.")
     names = {at: tidy_name(name) or f"column {at + 1}" for at, name in enumerate(order)}
-    check_distinct(names, table)
+    check_names(names, table)
     positions = {name: at for at, name in enumerate(rows.collect_schema())}
     return rows.select(pl.nth(positions[name]).alias(names[at]) for at, name in enumerate(order))
 

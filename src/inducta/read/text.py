@@ -16,16 +16,16 @@ SHEET_ERRORS = frozenset(
 )
 """Missing everywhere."""
 
-_SPACES = r"[\u{a0}\u{2007}\u{2009}\u{202f}]"
+_SPACES = r"[ \u{a0}\u{2007}\u{2009}\u{202f}]+"
 _EDGES = r"^[\s\x00\u{200b}\u{feff}]+|[\s\x00\u{200b}\u{feff}]+$"
 _SHORT_ANSWERS = {"no", "ні", "да", "ja", "si", "sí", "ne", "не"}
 
 
 def tidy(cells: pl.Series) -> pl.Series:
     """The cells trimmed and in composed form, with null for those that are missing."""
-    cells = cells.str.replace_all(_EDGES, "").str.replace_all(_SPACES, " ")
-    cells = cells.str.replace_all(" {2,}", " ").str.replace_all("\r\n?", "\n")
-    return cells.str.normalize("NFC").replace(["", "?", *SHEET_ERRORS], None)
+    text = pl.first().str.replace_all(_EDGES, "").str.replace_all(_SPACES, " ")
+    text = text.str.replace_all("\r\n?", "\n").str.normalize("NFC")
+    return cells.to_frame().select(text.replace(["", "?", *SHEET_ERRORS], None)).to_series()
 
 
 def blank_rows(cells: pl.DataFrame) -> pl.Series:

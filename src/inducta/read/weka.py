@@ -13,7 +13,7 @@ import numpy as np
 import polars as pl
 
 from inducta.read.decoding import text_blocks
-from inducta.read.names import check_distinct, tidy_name
+from inducta.read.names import check_names, tidy_name
 from inducta.read.options import FileOptions
 from inducta.read.raw import Chunk, RawTable, quoted
 
@@ -96,7 +96,7 @@ def _declarations(lines: Tokens, table: RawTable) -> list[_Declaration]:
     columns: list[_Declaration] = []
     for line, (keyword, *rest) in lines:
         if keyword.lower() == "@data" and columns:
-            check_distinct({at: column.name for at, column in enumerate(columns)}, table)
+            check_names({at: column.name for at, column in enumerate(columns)}, table)
             return columns
         if keyword.lower() == "@attribute" and len(rest) > 1:
             columns.append(_declaration(rest, table, line))

@@ -72,8 +72,7 @@ def _rows(sheet: calamine.CalamineSheet, *, has_merges: bool) -> Iterator[tuple[
     """Each row's number and text. A cell merged downwards fills all of its rows."""
     left = sheet.start[1] if sheet.start else 0
     merges: dict[int, dict[int, int]] = {}
-    ranges = sheet.merged_cell_ranges if has_merges else []
-    for (top, column), (bottom, _) in ranges:
+    for (top, column), (bottom, _) in list(sheet.merged_cell_ranges) if has_merges else []:
         if 0 <= column - left < sheet.width:
             merges.setdefault(top, {})[column - left] = bottom
     running: dict[int, tuple[str, int]] = {}

@@ -1,0 +1,31 @@
+"""Shortcuts for the readers' tests."""
+
+from pathlib import Path
+
+import polars as pl
+
+from inducta.model.schema import Attribute, Schema
+from inducta.read import ColumnOptions, FileOptions, read_cases, read_for_model
+
+FILES = Path(__file__).parent / "files"
+CLEAN = pl.read_csv(FILES / "comma.csv")
+
+
+def cases(path, with_target=True, **options):
+    file = {name: options.pop(name) for name in [*options] if hasattr(FileOptions, name)}
+    return read_cases(path, FileOptions(**file), ColumnOptions(**options), with_target=with_target)
+
+
+def schema_of(classes=("no", "yes"), **attributes):
+    """Each attribute is "number", "date" or a tuple of categories."""
+    made = [
+        Attribute(name, "category", kind) if isinstance(kind, tuple) else Attribute(name, kind)
+        for name, kind in attributes.items()
+    ]
+    return Schema(tuple(made), "class", classes)
+
+
+def for_model(path, schema, **file):
+    """All the batches' typed columns as one frame."""
+    batches = read_for_model(path, schema, schema.names, FileOptions(**file))
+    return pl.concat(batch.X for batch in batches)

@@ -1,0 +1,140 @@
+"""Past a limit comes a quick refusal, and within the limits memory stays in proportion."""
+
+import gzip
+import re
+import subprocess
+import sys
+import zipfile
+
+import numpy as np
+import openpyxl
+import polars as pl
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+
+from inducta import limits
+from inducta.errors import InputError
+from inducta.read import read_table
+from tests.read.support import FILES, cases
+
+# Threads reserve far more addresses than they use, so a watcher caps the memory in use.
+CAPPED = """
+import os, resource, sys, threading, time
+from inducta.errors import InputError
+from inducta.model.schema import Attribute, Schema
+from inducta.read import *
+
+def megabytes():
+    with open("/proc/self/status") as status:
+        return next(int(line.split()[1]) for line in status if line.startswith("VmHWM")) // 1024
+
+def watch():
+    while megabytes() < {megabytes}:
+        time.sleep(0.01)
+    os._exit(3)
+
+resource.setrlimit(resource.RLIMIT_CPU, ({seconds}, {seconds}))
+threading.Thread(target=watch, daemon=True).start()
+for path in sys.argv[1:]:
+    try:
+        print({work})
+    except InputError as error:
+        print(error)
+print(megabytes())
+"""
+LEARN = "read_cases(path, FileOptions(), ColumnOptions()).X.shape"
+PREDICT = """sum(batch.height for batch in read_for_model(
+    path, Schema((Attribute("x0", "number"),), "class", ("a",)), ["x0"], FileOptions()))"""
+
+
+def capped(work, *paths, megabytes=500, seconds=20):
+    """What a fresh process prints for each path, and then its peak memory."""
+    if sys.platform != "linux":
+        pytest.skip("memory is measured through /proc")
+    script = CAPPED.format(work=work, megabytes=megabytes, seconds=seconds)
+    done = subprocess.run([sys.executable, "-c", script, *paths], capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout + done.stderr
+    *lines, peak = done.stdout.splitlines()
+    return lines, int(peak)
+
+
+def repacked(source, path, part, change):
+    with zipfile.ZipFile(source) as old, zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as new:
+        for name in old.namelist():
+            new.writestr(name, change(old.read(name)) if name == part else old.read(name))
+    return path
+
+
+def test_refusals_under_a_cap(saved, tmp_path):
+    book = openpyxl.Workbook()
+    book.active["A1"], book.active["XFD1048576"] = "x", 1
+    book.save(tmp_path / "far.xlsx")
+    with zipfile.ZipFile(tmp_path / "big.xlsx", "w") as archive:
+        archive.writestr("xl/workbook.xml", "")
+        archive.infolist()[0].file_size = limits.MAX_UNPACKED_BYTES + 1
+    repeated = b'<table:table-row table:number-rows-repeated="1000000"><table:table-cell '
+    repeated += b'table:number-columns-repeated="90" office:value-type="float" office:value="1"/>'
+    repeated += b"</table:table-row></table:table>"
+    ods = repacked(
+        FILES / "book.ods",
+        tmp_path / "repeated.ods",
+        "content.xml",
+        lambda xml: re.sub(b"<table:table-row [^>]*-repeated.*?</table:table>", repeated, xml),
+    )
+    with pq.ParquetWriter(tmp_path / "tall.parquet", pa.schema({"x": pa.null()})) as writer:
+        for _ in range(11):
+            writer.write_table(pa.table({"x": pa.nulls(50_000_000)}), row_group_size=50_000_000)
+    wide = ",".join(f"c{n}" for n in range(limits.MAX_COLUMNS)) + "\n"
+    refusals = {
+        saved("x," + wide, "wide.csv"): "10,001 columns; the limit is 10,000",
+        saved("," * 5_000_000, "commas.csv"): "5,000,001 columns",
+        saved(wide + "x\n" * 1_000_000, "short.csv"): "line 2: the row has 1 cell",
+        saved("a,b\n" + "x" * 9_000_000, "line.csv"): "over the limit of 8 MB",
+        saved("a,b\n" + "x" * 1_000_000 + ",1\n", "cell.csv"): "line 2: a cell is longer",
+        saved('a,b\n"x,1\n' + "x,1\n" * 1_000_000, "open.csv"): "quote is not closed",
+        saved(gzip.compress(b"a,b\n" * 2**22) * 129, "big.gz"): "unpacks to more than the limit",
+        saved("@relation r\n" + "@attribute a real\n" * 500_000, "wide.arff"): "10,001 columns",
+        tmp_path / "big.xlsx": "unpacks to more than the limit of 2 GB",
+        tmp_path / "far.xlsx": "a sheet spans 17,179,869,184 cells",
+        ods: "a sheet spans",
+        tmp_path / "tall.parquet": "limit of 500,000,000 cells",
+    }
+    lines, _ = capped(LEARN, *refusals)
+    for line, (path, problem) in zip(lines, refusals.items(), strict=True):
+        assert line.startswith(str(path)) and problem in line
+
+
+def test_the_longest_cell_is_counted_in_characters(saved):
+    rows = "a,b\n" + "x,1\n" * 300
+    longest = "ї" * limits.MAX_CELL_CHARACTERS
+    assert read_table(saved(f"{rows}{longest},1\n"))["a"][-1] == longest
+    with pytest.raises(InputError, match="line 302, column 'a': the cell is longer than the limit"):
+        read_table(saved(f"{rows}{longest}x,1\n"))
+
+
+def test_the_most_classes(saved):
+    rows = "x,class\n" + "".join(f"k,c{n}\n" for n in range(limits.MAX_CLASSES))
+    assert cases(saved(rows)).y.n_unique() == 1000
+    with pytest.raises(InputError, match="1,001 classes; the limit is 1,000"):
+        cases(saved(rows + "k,more\n"))
+
+
+def test_text_that_never_repeats_is_cheap(saved):
+    rows = "".join(f"k,Case {n} of 2024,a\n" for n in range(300_000))
+    assert capped(LEARN, saved("x,note,class\n" + rows), seconds=8)[0] == ["(300000, 2)"]
+
+
+def test_parquet_is_held_once(tmp_path):
+    columns = {f"x{n}": np.arange(1_500_000.0) % 7.5 for n in range(20)}
+    classes = pl.Series(np.arange(1_500_000) % 2).scatter(5, None)
+    pl.DataFrame(columns | {"class": classes}).write_parquet(tmp_path / "t.parquet")
+    megabytes = 1_500_000 * 21 * 8 // 2**20
+    lines, _ = capped(LEARN, tmp_path / "t.parquet", megabytes=150 + 1.5 * megabytes)
+    assert lines == ["(1499999, 20)"]
+
+
+def test_a_file_larger_than_the_cap_is_streamed(saved):
+    rows = gzip.compress((b"1.5," + b"x" * 196 + b"\n") * 100_000)
+    path = saved(gzip.compress(b"x0,note\n") + rows * 22)
+    assert capped(PREDICT, path, megabytes=400)[0] == ["2200000"]
