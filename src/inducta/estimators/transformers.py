@@ -2,12 +2,14 @@
 
 import warnings
 from collections.abc import Mapping, Sequence
+from numbers import Real
 from typing import Any, Literal, Self
 
 import narwhals as nw
 import numpy as np
 from narwhals.dependencies import is_pandas_dataframe
 from numpy.typing import NDArray
+from sklearn import get_config
 from sklearn.base import TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
@@ -39,6 +41,10 @@ class _Transformer(TransformerMixin, TableEstimator):
                 f"not {len(given)}."
             )
         return np.array(given, dtype=object)
+
+    def _wants_pandas(self) -> bool:
+        own = getattr(self, "_sklearn_output_config", {})
+        return bool(own.get("transform", get_config()["transform_output"]) == "pandas")
 
     def _places(self, frame: Frame, wanted: Sequence[int]) -> list[int]:
         """Where some of the training columns are in a later frame."""
@@ -73,7 +79,7 @@ class ReductSelector(_Transformer, Selecting):
         places = self._places(self._later_frame(X), self.get_support(indices=True).tolist())
         if not places:
             warnings.warn("No column is needed to tell the classes apart.", stacklevel=3)
-        return _rebuilt(X, places, {})
+        return _rebuilt(X, places, {}, self._wants_pandas())
 
     def get_support(self, indices: bool = False) -> NDArray[Any]:
         """Which columns are kept: a mask, or their positions."""
@@ -118,7 +124,7 @@ class Discretizer(_Transformer, Cutting):
                 changed[at] = np.array([*map(level.describe, range(level.size)), None])[codes]
             else:
                 changed[at] = np.append(np.arange(level.size), np.nan)[codes]
-        return _rebuilt(X, places, changed)
+        return _rebuilt(X, places, changed, self._wants_pandas())
 
     def get_feature_names_out(self, input_features: Sequence[str] | None = None) -> NDArray[Any]:
         return self._names_in(input_features)
@@ -132,7 +138,9 @@ class Discretizer(_Transformer, Cutting):
         return tags
 
 
-def _rebuilt(X: Any, places: list[int], changed: Mapping[int, NDArray[Any]]) -> Any:
+def _rebuilt(
+    X: Any, places: list[int], changed: Mapping[int, NDArray[Any]], as_pandas: bool
+) -> Any:
     """The columns at these places, with some replaced. `X` itself is left as it is."""
     if is_pandas_dataframe(X):
         result = X.iloc[:, places].copy()
@@ -142,8 +150,14 @@ def _rebuilt(X: Any, places: list[int], changed: Mapping[int, NDArray[Any]]) -> 
     if isinstance(frame := nw.from_native(X, pass_through=True), nw.DataFrame):
         frame = frame[:, places]
         columns = [_series(frame, frame.columns[at], values) for at, values in changed.items()]
-        return frame.with_columns(columns).to_native()
+        frame = frame.with_columns(columns)
+        if as_pandas:  # scikit-learn's own conversion would lose the columns' types
+            arrays = {name: frame[name].to_numpy() for name in frame.columns}
+            frame = nw.from_dict(arrays, backend="pandas")
+        return frame.to_native()
     matrix = as_array(X)[:, places]
+    if not hasattr(X, "__array__") and all(isinstance(cell, Real) for cell in matrix.flat):
+        matrix = np.array(matrix.tolist())
     if changed:
         are_numbers = all(part.dtype.kind in "fiu" for part in (matrix, *changed.values()))
         matrix = matrix.astype(np.float64 if are_numbers else object)

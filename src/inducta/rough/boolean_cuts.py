@@ -10,7 +10,7 @@ from inducta.rough.equivalence import Equivalence
 from inducta.rough.options import Definition
 from inducta.rough.partition import Partition
 from inducta.table import Levels, Table
-from inducta.table.discretization import Cuts, cut_codes
+from inducta.table.discretization import Cuts, cut_codes, in_order
 
 # So many cuts are chosen one at a time. Noise can need thousands, and those come in batches.
 SINGLE_CUTS = 64
@@ -30,13 +30,9 @@ class BooleanCuts:
         universe, cuts = self._universe, {at: list(given.get(at, ())) for at in self._values}
         self._recode(cuts)
         partition = universe.refine(universe.whole, range(len(self._levels)))
-        orders = {
-            at: partition.rows[np.argsort(values[partition.rows])]
-            for at, values in self._values.items()
-        }
         n_rounds = 0
         while partition.pairs:
-            at, codes, gains = self._best_attribute(partition, orders)
+            at, codes, gains = self._best_attribute(universe.sample(partition))
             n_rounds += 1
             rivals = cuts[at] if n_rounds > SINGLE_CUTS else []
             cuts[at] = sorted(cuts[at] + _peaks(self._levels[at], codes, gains, rivals))
@@ -53,7 +49,9 @@ class BooleanCuts:
             kept = fixed.get(at, ())
             if len(cuts[at]) > len(kept):
                 coarse = cut_codes(self._levels[at], kept, self._values[at])
-                needed = self._needed(at, universe.split(partition, coarse))
+                needed = self._needed(
+                    at, universe.split(partition, coarse.astype(universe.codes.dtype))
+                )
                 cuts[at] = sorted([*kept, *(cuts[at][position] for position in needed)])
                 self._recode({at: cuts[at]})
         return cuts
@@ -62,24 +60,21 @@ class BooleanCuts:
         for at, points in cuts.items():
             self._universe.codes[at] = cut_codes(self._levels[at], points, self._values[at])
 
-    def _best_attribute(
-        self, partition: Partition, orders: dict[int, Ints]
-    ) -> tuple[int, Ints, Ints]:
-        """The attribute with the best cut, the codes of its open rows, and the gain after each."""
-        rows, blocks = partition.rows, partition.blocks
+    def _best_attribute(self, partition: Partition) -> tuple[int, Ints, Ints]:
+        """The attribute with the best cut, its codes in order, and the gain of a cut after each."""
+        rows, blocks = partition.rows.astype(np.intp), partition.blocks
         labels = self._universe.labels[rows]
         cells = np.cumsum((np.diff(blocks, prepend=0) != 0) | (np.diff(labels, prepend=0) != 0))
-        places = np.full((len(self._universe.labels), 3), -1, np.int32)
         rivals = np.bincount(blocks)[blocks] - np.bincount(cells)[cells]
-        places[rows] = np.column_stack([blocks, len(partition.starts) + cells, rivals])
-        best, most = (0, rows, rows), 0
-        for at, order in orders.items():
-            passed = np.zeros(len(partition.starts) + cells[-1] + 1, np.int32)
+        places = np.column_stack([blocks, len(partition.starts) + cells, rivals]).astype(np.int32)
+        best: tuple[int, Ints, Ints] = 0, rows, rows
+        most = 0
+        for at, values in self._values.items():
+            codes, order = in_order(values[rows])
+            passed = np.zeros(places[-1, 1] + 1, np.int32)
             gains = np.empty(len(rows), np.int64)
             _sweep(order, places, passed, gains)
-            orders[at] = order[: len(rows)]
-            codes = self._values[at][orders[at]]
-            gains[:-1][codes[:-1] == codes[1:]] = 0  # no cut fits between equal values
+            gains[:-1] *= codes[:-1] != codes[1:]  # no cut fits between equal values
             if (gain := gains.max()) > most:
                 best, most = (at, codes, gains), gain
         return best
@@ -112,18 +107,15 @@ def _peaks(levels: Levels, codes: Ints, gains: Ints, cuts: Sequence[float]) -> l
 
 @kernel
 def _sweep(order: Ints, places: Ints, passed: Ints, gains: Ints) -> None:
-    """The pairs that a cut after each row tells apart. Settled rows are taken out of `order`.
+    """How many pairs a cut after each row tells apart.
 
     `places` has each row's block, its cell (block and label), and its rivals: the rows of its
     block with other labels. Passing a row parts it from the rivals ahead and joins it to the rest.
     """
-    used = pairs = 0
+    pairs = 0
     for i in range(len(order)):
-        row = np.uint32(order[i])
-        if places[row, 0] >= 0:
-            block, cell = np.uint32(places[row, 0]), np.uint32(places[row, 1])
-            pairs += places[row, 2] - 2 * (passed[block] - passed[cell])
-            passed[block] += 1
-            passed[cell] += 1
-            order[used], gains[used] = row, pairs
-            used += 1
+        block, cell = places[order[i], 0], places[order[i], 1]
+        pairs += places[order[i], 2] - 2 * (passed[block] - passed[cell])
+        passed[block] += 1
+        passed[cell] += 1
+        gains[i] = pairs

@@ -26,6 +26,9 @@ class Exact:
         """How far the partition is from being fine enough, and 0 if it is."""
         return partition.pairs
 
+    def sample(self, partition: Partition) -> Partition:
+        return self.universe.sample(partition)
+
     def clause(self, partition: Partition, attributes: Sequence[int]) -> int:
         """Few of the attributes, of which at least one is needed to make the partition enough.
 
@@ -69,6 +72,9 @@ class Approximate(Exact):
 
     def shortfall(self, partition: Partition) -> float:
         return max(0.0, self.errors(partition) - self._allowed)
+
+    def sample(self, partition: Partition) -> Partition:
+        return partition  # the allowance is for the whole table
 
     def _shortcut(self, partition: Partition) -> int:
         return 0  # no single pair has to be told apart

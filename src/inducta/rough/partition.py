@@ -1,5 +1,6 @@
 """Partition refinement, which stands in for the matrix of all pairs of rows."""
 
+import math
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
@@ -11,6 +12,7 @@ from inducta.kernels import kernel
 from inducta.table import Table
 
 CALL_WORK = 600  # what calling a kernel costs, in rows
+SAMPLE_ROWS, SAMPLE_PAIRS = 2_048, 20_000
 
 
 class Partition(NamedTuple):
@@ -67,6 +69,17 @@ class Universe:
                 break
             partition = self.split(partition, self.codes[attribute])
         return partition
+
+    def sample(self, partition: Partition) -> Partition:
+        """Enough of a big partition's rows and pairs to rank its splits by; all of a small one."""
+        rows, starts, pairs = partition
+        step = min(len(rows) // SAMPLE_ROWS, math.isqrt(pairs // SAMPLE_PAIRS))
+        if step < 2:
+            return partition
+        taken = np.flatnonzero(rows % step == 0)  # rows are numbered in the order of their hashes
+        part = Partition(rows[taken], np.searchsorted(taken, starts).astype(np.int32), pairs)
+        part = self.split(part, np.zeros(len(self.labels), self.codes.dtype))
+        return part if part.pairs else partition
 
     def without_each(
         self, partition: Partition, attributes: Sequence[int]

@@ -31,9 +31,13 @@ class Search:
     ) -> None:
         self._on_progress = on_progress
         self._criterion, self._universe = criterion, criterion.universe
-        self._required, self._free, self._costs = tuple(required), free, costs
-        self._prices = _prices(costs)
-        self._start = self._universe.refine(self._universe.whole, required)
+        self._costs, self._prices = costs, _prices(costs)
+        universe = criterion.universe
+        given = universe.refine(universe.whole, required)
+        needed = {a for a, rest in universe.without_each(given, free) if criterion.shortfall(rest)}
+        self.core: Reduct = tuple(sorted([*required, *needed]))
+        self._optional = [attribute for attribute in free if attribute not in needed]
+        self._start = universe.refine(given, sorted(needed))
 
     def price(self, attributes: Sequence[int]) -> int:
         """Orders sets by cost, then by length, then with the leftmost columns first."""
@@ -41,15 +45,16 @@ class Search:
 
     @cached_property
     def greedy(self) -> Reduct:
-        """Add the attribute that settles most for its cost (Johnson), then drop needless ones."""
-        partition, chosen, left = self._start, [], list(self._free)
+        """To the core, add what settles most for its cost (Johnson); then drop what is needless."""
+        partition, chosen, left = self._start, [], self._optional
         while self._criterion.shortfall(partition):
-            merits = {a: merit for a in left if (merit := self._merit(partition, a))}
+            sample = self._criterion.sample(partition)
+            merits = {a: merit for a in left if (merit := self._merit(sample, a))}
             chosen.append(max(merits, key=merits.__getitem__))
+            left = [a for a in (merits if sample is partition else left) if a != chosen[-1]]
             partition = self._universe.refine(partition, chosen[-1:])
-            left = [attribute for attribute in merits if attribute != chosen[-1]]
         chosen.sort(key=self._costs.__getitem__)
-        return tuple(sorted([*self._required, *self._needed(self._start, chosen)]))
+        return tuple(sorted([*self.core, *self._needed(self._start, chosen)]))
 
     def _merit(self, partition: Partition, attribute: int) -> tuple[float, ...]:
         """Empty for an attribute that tells no pair apart, and so never will."""
@@ -69,36 +74,26 @@ class Search:
         kept = self._needed(self._universe.refine(partition, left), right)
         return self._needed(self._universe.refine(partition, kept), left) + kept
 
-    @cached_property
-    def core(self) -> Reduct:
-        """The attributes that every reduct has. Only those of one reduct need be tried."""
-        tried = [attribute for attribute in self.greedy if attribute not in self._required]
-        others = self._universe.refine(self._start, sorted({*self._free} - {*tried}))
-        without = self._universe.without_each(others, tried)
-        needed = [attribute for attribute, rest in without if self._criterion.shortfall(rest)]
-        return tuple(sorted([*self._required, *needed]))
-
     def best(self, max_work: int, known: Sequence[Reduct] = ()) -> tuple[Reduct, bool]:
         """The reduct of the lowest price that was found, and whether it is proved the lowest."""
         best = min([self.greedy, *known], key=self.price)
         if best == self.core:
             return best, True
-        sets = self._sets
+        sets = self._new_sets()
         sets.ceiling = self.price(best) - self.price(self.core)
-        for chosen in sets.search(as_bits(self._optional), self._budget(max_work)):
+        for chosen in sets.search(as_bits(self._optional), self._budget(sets, max_work)):
             best, sets.ceiling = tuple(sorted(self.core + chosen)), self.price(chosen)
         return best, sets.is_exhausted
 
     def all(self, max_reducts: int, max_work: int) -> tuple[list[Reduct], bool]:
         """Reducts, with one more than `max_reducts` if there are more, and whether that is all."""
-        sets = self._sets
-        sets.ceiling = None
-        found = sets.search(as_bits(self._optional), self._budget(max_work))
+        sets = self._new_sets()
+        found = sets.search(as_bits(self._optional), self._budget(sets, max_work))
         reducts = [tuple(sorted(self.core + chosen)) for chosen in islice(found, max_reducts + 1)]
         return reducts, sets.is_exhausted
 
-    def _budget(self, max_work: int) -> Callable[[], bool]:
-        sets, universe = self._sets, self._universe
+    def _budget(self, sets: HittingSets, max_work: int) -> Callable[[], bool]:
+        universe = self._universe
         start, reported = sets.work + universe.work, 0
 
         def may_go_on() -> bool:
@@ -111,15 +106,10 @@ class Search:
 
         return may_go_on
 
-    @cached_property
-    def _optional(self) -> list[int]:
-        return sorted({*self._free} - {*self.core})
-
-    @cached_property
-    def _sets(self) -> HittingSets:
+    def _new_sets(self) -> HittingSets:
         universe, criterion, optional = self._universe, self._criterion, self._optional
         path: list[int] = []
-        partitions = [universe.refine(universe.whole, self.core)]
+        partitions = [self._start]
 
         def missed_clause(chosen: Sequence[int]) -> int:
             """The search is depth first, so most of the last candidate's partitions still serve."""

@@ -20,8 +20,17 @@ Cuts = dict[int, list[float]]
 
 def cut_codes(levels: Levels, cuts: Sequence[float], codes: Ints) -> Ints:
     """The interval of each code, with the blank last."""
-    intervals = np.append(np.searchsorted(cuts, levels.tops), len(cuts) + 1)
-    return intervals.astype(codes.dtype)[codes] if len(cuts) < levels.size else intervals[codes]
+    ends = [0, *np.searchsorted(levels.tops, cuts, side="right"), levels.size, levels.size + 1]
+    intervals = np.arange(len(cuts) + 2, dtype=np.min_scalar_type(len(cuts) + 1))
+    return np.repeat(intervals, np.diff(ends)).take(codes)
+
+
+def in_order(keys: Ints) -> tuple[Ints, Ints]:
+    """The keys sorted, and where each was: as a stable argsort would give, but much faster."""
+    bits = len(keys).bit_length()
+    packed = keys.astype(np.int64) << bits | np.arange(len(keys))
+    packed.sort()
+    return packed >> bits, packed & (1 << bits) - 1
 
 
 def apply_cuts(table: Table, cuts: Mapping[int, Sequence[float]]) -> Table:
@@ -54,7 +63,7 @@ def entropy_cuts(table: Table, at: int) -> list[float]:
     The stop is the minimum description length rule of Fayyad and Irani (1993).
     """
     levels, codes = table.levels[at], table.codes[at]
-    order = np.argsort(codes.astype(np.int64) * table.n_classes + table.y)
+    _, order = in_order(codes.astype(np.int64) * table.n_classes + table.y)
     order = order[: np.count_nonzero(codes < levels.size)]
     codes, y, weights = codes[order], table.y[order], table.weights[order]
     cuts, spans = [], [(0, len(order))]

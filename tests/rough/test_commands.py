@@ -1,0 +1,95 @@
+"""`inducta minimize` and `inducta reducts`."""
+
+import json
+import shutil
+
+import numpy as np
+import polars as pl
+import pytest
+
+from inducta import read_table
+from tests.support import CASES, EXAMPLES, command, public_data
+
+FLU, LAPTOPS = EXAMPLES / "flu.csv", EXAMPLES / "laptops.csv"
+
+
+def as_json(*arguments):
+    outcome = command(*arguments, "--json")
+    assert outcome.status == 0, outcome.err
+    return json.loads(outcome.out)
+
+
+def test_reducts_as_data():
+    data = as_json("reducts", FLU, "--matrix", "--check", "Headache,MusclePain,Temperature")
+    assert data["reducts"] == [["Headache", "Temperature"], ["MusclePain", "Temperature"]]
+    assert (data["core"], data["complete"]) == (["Temperature"], True)
+    assert data["boundary"] == ["line 3", "line 6"]
+    assert data["function"] == [["Temperature"], ["Headache", "MusclePain"]]
+    assert data["check"]["removable"] == ["Headache", "MusclePain"]
+
+
+def test_preferences_from_the_command_line():
+    for flags in (["--cost", "Headache=2"], ["--importance", "MusclePain=0.5"]):
+        assert as_json("reducts", FLU, *flags)["best"] == ["MusclePain", "Temperature"]
+        assert (
+            as_json("minimize", FLU, "--contradictions", "keep", *flags)["reduct"][0] != "Headache"
+        )
+    assert as_json("reducts", FLU, "--forbid", "Headache")["core"] == ["MusclePain", "Temperature"]
+
+
+def test_the_command_cuts_numbers_first(tmp_path):
+    X = np.random.default_rng(0).standard_normal((200, 2))
+    path = tmp_path / "points.csv"
+    pl.DataFrame({"noise": X[:, 0], "signal": X[:, 1], "class": X[:, 1] > 0}).write_csv(path)
+    assert as_json("reducts", path)["reducts"] == [["signal"]]
+    assert as_json("reducts", path, "--cuts", "none")["reducts"] == [["noise"], ["signal"]]
+
+
+@pytest.mark.parametrize(("name", "count"), [("zoo", 33), ("lymphography", 424)])
+def test_cutting_a_column_of_codes_loses_no_reduct(name, count):
+    assert len(as_json("reducts", public_data(f"suite/{name}.csv"))["reducts"]) == count
+
+
+@pytest.mark.parametrize("suffix", ["csv", "tsv", "xlsx"])
+def test_the_minimised_table_can_be_read_back_and_learned_from(suffix, tmp_path):
+    path = tmp_path / f"small.{suffix}"
+    rows = as_json("minimize", LAPTOPS, "--output", path)["rows"]
+    expected = [(*row["values"].values(), row["count"], row["class"]) for row in rows]
+    assert read_table(path).rows() == expected
+    again = as_json("minimize", path, "--weight", "count")["rows"]
+    assert [row["weight"] for row in again] == [row["count"] for row in rows]
+
+
+@pytest.mark.parametrize("name", ["minimize", "reducts"])
+def test_a_file_holds_what_the_screen_leaves_out(name, tmp_path):
+    flags = ["--classes"] * (name == "reducts")
+    shown = command(name, LAPTOPS, *flags, "--max-rows", 3, "--output", tmp_path / "result.txt")
+    assert "left out" in shown.out
+    assert "left out" not in (tmp_path / "result.txt").read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize("name", ["minimize", "reducts"])
+def test_the_input_is_never_overwritten(name, tmp_path):
+    path = shutil.copy(FLU, tmp_path / "flu.csv")
+    assert command(name, path, "--output", path).status == 2
+    assert path.read_bytes() == FLU.read_bytes()
+
+
+@pytest.mark.parametrize("name", ["minimize", "reducts"])
+@pytest.mark.parametrize("case", ["blanks", "punct", "one-class", "no-rules", "deep", "adjacent"])
+def test_awkward_tables(name, case):
+    path = CASES / f"{case}.csv"
+    assert "Reduct" in command(name, path, "--steps").out
+    assert as_json(name, path, "--steps")["proved"]
+
+
+def test_refusals_are_short():
+    for arguments, message in [
+        (["reducts", CASES / "deep.csv", "--matrix"], "at most 500"),
+        (["reducts", FLU, "--check", "Fever"], "no attribute 'Fever'"),
+        (["minimize", CASES / "leaf-tie.csv", "--contradictions", "drop"], "leaves nothing"),
+        (["minimize", FLU, "--tolerance", "2"], "--tolerance must be from 0 to 1"),
+    ]:
+        outcome = command(*arguments)
+        assert (outcome.status, outcome.out) == (2, "")
+        assert message in outcome.err.splitlines()[-1]
