@@ -11,7 +11,7 @@ from cyclopts import Group, Parameter
 from inducta.options import check, declared, flag_of
 
 TableArgument = Annotated[str, Parameter(help="The table's file, or - for standard input.")]
-ModelArgument = Annotated[str, Parameter(help="A saved model.")]
+ModelArgument = Annotated[str, Parameter(help="A saved model, or rules as text.")]
 
 _TITLES = {"FileOptions": "Reading the file", "ColumnOptions": "Columns", "Judging": "Costs"}
 

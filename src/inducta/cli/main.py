@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from cyclopts import App, CycloptsError
 
-from inducta.cli import learn, minimize, predict, reducts
+from inducta.cli import associate, compare, evaluate, export, learn, minimize, predict, reducts
 from inducta.cli.flags import with_flags
 from inducta.cli.output import tell
 from inducta.errors import InputError
@@ -15,7 +15,11 @@ from inducta.errors import InputError
 COMMANDS = [
     minimize.minimize,
     reducts.reducts,
+    compare.compare,
+    associate.associate,
     predict.predict,
+    evaluate.evaluate,
+    export.export,
 ]
 
 BAD_INPUT, INTERRUPTED, PIPE_CLOSED = 2, 130, 141

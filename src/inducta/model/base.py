@@ -7,15 +7,22 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
+from narwhals.dependencies import is_dask_dataframe
 from numpy.typing import NDArray
 
 from inducta.arrays import Floats, Ints
 from inducta.files import PathLike
 from inducta.model.condition import Condition
 from inducta.model.deciding import CostMatrix, Decider
+from inducta.model.partitioned import lazily
 from inducta.model.rows import Rows
 from inducta.model.rule import Counts, Rule
 from inducta.model.schema import Label, Schema
+
+if TYPE_CHECKING:
+    import polars as pl
+
+    from inducta.model.explaining import Explanation
 
 
 @dataclass(frozen=True)
@@ -70,8 +77,15 @@ class Model(ABC):
     def probabilities(self, rows: Rows) -> Floats: ...
 
     @abstractmethod
+    def count(self, examples: Examples) -> list[Counts]:
+        """The rows behind each printed line. The counts of a table's parts add up to its own."""
+
+    @abstractmethod
+    def with_counts(self, counts: Sequence[Counts], decider: Decider | None = None) -> Self:
+        """The model with the statistics that `count` gave and, given a decider, new answers."""
+
     def recount(self, examples: Examples, decider: Decider | None = None) -> Self:
-        """The model with its statistics from these rows and, given a decider, its answers too."""
+        return self.with_counts(self.count(examples), decider)
 
     @abstractmethod
     def lines(self) -> list[str]:
@@ -99,13 +113,35 @@ class Model(ABC):
     def rows_of(self, X: Any) -> Rows:
         return Rows.of(X, self.schema, self.tested)
 
-    def predict(self, X: Any) -> NDArray[Any]:
-        """The answer for each row of a frame or an array."""
+    def predict(self, X: Any) -> Any:
+        """The answer for each row, as an array; for a Dask frame, as a lazy series."""
+        if is_dask_dataframe(X):
+            return lazily(X, self.predict, "prediction", self.classes.dtype)
         return self.classes.take(self.decide(self.rows_of(X)))
 
-    def predict_proba(self, X: Any) -> Floats:
+    def predict_proba(self, X: Any) -> Any:
         """For each row, the probability of each of `classes`."""
+        if is_dask_dataframe(X):
+            return lazily(X, self.predict_proba, list(self.schema.classes), np.float64)
         return self.probabilities(self.rows_of(X))
+
+    def explain(self, X: Any) -> list["Explanation"]:
+        """For each row, its answer and the branches or rules that gave it."""
+        from inducta.model.explaining import explain
+
+        return explain(self, X)
+
+    def recounted(self, X: Any, y: Any, sample_weight: Any = None) -> "Model":
+        """The same rules and answers, with their statistics counted on these rows."""
+        from inducta.model.recounting import recounted
+
+        return recounted(self, [(X, y, sample_weight)])
+
+    def rules_frame(self) -> "pl.DataFrame":
+        """A row for each rule, with its statistics, and last the default."""
+        from inducta.export.listing import rules_frame
+
+        return rules_frame(self)
 
     def save(self, path: PathLike) -> None:
         """Write the model as JSON. The file is replaced whole or not at all."""

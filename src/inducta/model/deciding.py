@@ -12,7 +12,7 @@ CostMatrix = tuple[tuple[float, ...], ...]
 """What it costs to predict a class, as `matrix[actual][predicted]`."""
 
 # Weights this close, relative to their size, differ only in the order that they were summed.
-_CLOSE = 1e-12
+CLOSE = 1e-12
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,7 @@ class Decider:
 
 def _leaders(classes: Sequence[int], merits: Sequence[float]) -> list[int]:
     best = max(merits[c] for c in classes)
-    enough = best - _CLOSE * abs(best)
+    enough = best - CLOSE * abs(best)
     return [c for c in classes if merits[c] >= enough]
 
 
@@ -58,4 +58,4 @@ def first_best(merits: Floats, tie_order: Sequence[int], close: float = 0.0) -> 
 
 
 def cheapest(probabilities: Floats, costs: CostMatrix, tie_order: Sequence[int]) -> Ints:
-    return first_best(-(probabilities @ np.array(costs)), tie_order, _CLOSE)
+    return first_best(-(probabilities @ np.array(costs)), tie_order, CLOSE)

@@ -66,7 +66,8 @@ def column_positions(frame: Frame, schema: Schema, needed: Iterable[str]) -> dic
     for name in needed:
         if name not in positions:
             hint = suggest(name, frame.names)
-            raise InputError(f"The model needs the column {name!r}, which is absent. {hint}")
+            who = f"{at}: the rule" if (at := schema[name].typed_at) else "The model"
+            raise InputError(f"{who} needs the column {name!r}, which is absent. {hint}")
         found[name] = positions[name]
     return found
 
@@ -106,8 +107,8 @@ def match(given: Sequence[Label], known: Sequence[Label], name: str) -> list[int
         return [positions.get(value, UNSEEN) for value in given]
     spellings = defaultdict(list)
     for position, value in enumerate(known):
-        spellings[_meaning(value)].append(position)
-    meanings = [_meaning(value) for value in given]
+        spellings[meaning_of(value)].append(position)
+    meanings = [meaning_of(value) for value in given]
     if {kind for kind, _ in meanings}.isdisjoint(kind for kind, _ in spellings):
         raise InputError(
             f"Column {name!r} has values such as {given[0]!r}, "
@@ -120,7 +121,7 @@ def match(given: Sequence[Label], known: Sequence[Label], name: str) -> list[int
     return [spellings.get(meaning, [UNSEEN])[0] for meaning in meanings]
 
 
-def _meaning(value: Label) -> tuple[str, object]:
+def meaning_of(value: Label) -> tuple[str, object]:
     text = str(value)
     if text.lower() in ("true", "false"):
         return "boolean", text.lower()

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from functools import cached_property
+from itertools import chain
 from typing import Literal, Self
 
 import numpy as np
@@ -117,17 +118,18 @@ class RuleSet(Model):
         counts = [self.totals if r.counts and not any(r.counts.rows) else r.counts for r in rules]
         return self._shares([rule.answer for rule in rules], counts)
 
-    def recount(self, examples: Examples, decider: Decider | None = None) -> Self:
-        """With a decider, votes become the covered class weights; points stay as they are."""
-        classes = self.schema.classes
-        rules = [
-            self._recounted(rule, examples.count(among, len(classes)), decider)
-            for rule, among in zip(
-                (*self.rules, self.default), self.coverage(examples.rows), strict=True
-            )
+    def count(self, examples: Examples) -> list[Counts]:
+        parts: list[Ints | slice] = [slice(None)]  # the whole table comes last
+        n_classes = len(self.schema.classes)
+        return [
+            examples.count(among, n_classes) for among in chain(self.coverage(examples.rows), parts)
         ]
-        totals = examples.count(slice(None), len(classes))
-        model = replace(self, rules=tuple(rules[:-1]), default=rules[-1], totals=totals)
+
+    def with_counts(self, counts: Sequence[Counts], decider: Decider | None = None) -> Self:
+        """With a decider, votes become the covered class weights; points stay as they are."""
+        pairs = zip((*self.rules, self.default), counts[:-1], strict=True)
+        *rules, default = (self._recounted(rule, count, decider) for rule, count in pairs)
+        model = replace(self, rules=tuple(rules), default=default, totals=counts[-1])
         return model.decided_by(decider) if decider else model
 
     def _recounted(self, rule: Rule, counts: Counts, decider: Decider | None) -> Rule:
@@ -183,7 +185,7 @@ class RuleSet(Model):
             body = [*rules, default]
         else:
             heading = "# Every rule that fits adds its points."
-            body = [default, *rules, self._formula()]
+            body = [default, *rules, self.odds_formula()]
         ties = "ties go to " + ", then ".join(map(spell, self.tie_order))
         if not (self.costs and self.ends_with_costs):
             costs = show_settled_costs(self.costs, self.schema.classes)
@@ -195,7 +197,7 @@ class RuleSet(Model):
         ]
         return [heading, *body, *last_step, *show_costs(self.costs, self.schema.classes), ties]
 
-    def _formula(self) -> str:
+    def odds_formula(self) -> str:
         formula = f"probability is proportional to 2 ^ (total / {spell_number(self.doubling)})"
         if not self.shift:
             return formula

@@ -1,6 +1,6 @@
 """What a model knows of its table: the attributes, the target and the classes."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal
 
@@ -17,7 +17,9 @@ class Attribute:
     values: tuple[Label, ...] = ()
     """A category's values, all of one type, as declared or as first seen."""
     has_rare_values: bool = False
-    """Whether training saw more values, too many and too rare to list."""
+    """Whether it has more values: too many and too rare to list, or never named by typed rules."""
+    typed_at: str = field(default="", compare=False, repr=False)
+    """The file and line of a typed rule that is the only sign that this column exists."""
 
     @property
     def is_ordered(self) -> bool:

@@ -10,9 +10,14 @@ from inducta.model.schema import Label
 
 EPOCH = datetime(1970, 1, 1)
 KEYWORDS = frozenset(
-    ["and", "or", "not", "in", "is", "if", "then", "else", "otherwise", "missing", "always"]
+    ["and", "or", "not", "in", "is", "if", "then", "else", "elif", "otherwise", "missing", "always"]
 )
-_SYNTAX = re.compile(r'[=<>!{}\[\],"#:;\\]|^ | $|  |^$')
+_SYNTAX = re.compile(
+    r"""[=<>!{}\[\],"#:;\\≤≥≠→]|^ | $|  |^$|^\.\.\.$"""
+    r"""|(^| )['‘“]"""  # would open a quotation
+    r"""|^(vote )?[-+.0-9]\S* (points? |votes? )?for( |$)""",  # would be votes or points
+    re.IGNORECASE,
+)
 
 
 def spell(value: Label) -> str:
@@ -24,7 +29,7 @@ def spell(value: Label) -> str:
     if not isinstance(value, str):
         return spell_number(value) if isinstance(value, float) else str(value)
     plain = value.isprintable() and not _SYNTAX.search(value)
-    if plain and KEYWORDS.isdisjoint(value.split(" ")):
+    if plain and KEYWORDS.isdisjoint(value.lower().split(" ")):
         return value
     return '"' + "".join(map(_escape, value)) + '"'
 

@@ -17,7 +17,7 @@ from inducta.model.tree import Tree
 M = TypeVar("M", bound=Model)
 
 _FIRST_SECOND, _LAST_SECOND = -62_135_596_800, 253_402_300_799  # the years 1 and 9999
-_MAX_VOTE, _MAX_VOTE_PLACES = 1e15, 9
+MAX_VOTE, MAX_VOTE_PLACES = 1e15, 9
 
 
 def validate(model: M) -> M:
@@ -82,9 +82,9 @@ def _check_counts(counts: Counts | None, schema: Schema) -> None:
 
 def _check_amounts(amounts: Sequence[float], schema: Schema, what: str) -> None:
     _require(len(amounts) == len(schema.classes), f"some {what} do not match its classes")
-    _require(all(abs(a) < _MAX_VOTE for a in amounts), f"{what} must be below {_MAX_VOTE:g}")
-    exact = all(round(amount, _MAX_VOTE_PLACES) == amount for amount in amounts)
-    _require(exact, f"{what} can have at most {_MAX_VOTE_PLACES} decimals")
+    _require(all(abs(a) < MAX_VOTE for a in amounts), f"{what} must be below {MAX_VOTE:g}")
+    exact = all(round(amount, MAX_VOTE_PLACES) == amount for amount in amounts)
+    _require(exact, f"{what} can have at most {MAX_VOTE_PLACES} decimals")
 
 
 def _check_answers(outcomes: Iterable[tuple[Label, Counts | None]], schema: Schema) -> None:

@@ -1,0 +1,83 @@
+"""`inducta export MODEL --to FORMAT`."""
+
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from inducta.cli.flags import ModelArgument
+from inducta.cli.output import guard, tell
+from inducta.document import inert
+from inducta.errors import InputError
+from inducta.export import Dialect, Format
+from inducta.files import write_text
+from inducta.options import option, options
+from inducta.read.options import FileOptions
+
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from inducta.model import Model
+
+_ENDINGS = {".txt": "text", ".py": "python", ".xml": "pmml", ".gv": "dot"}
+_ENDINGS |= {f".{name}": name for name in ("json", "csv", "sql", "pmml", "dot", "svg")}
+
+
+@options
+class ExportOptions:
+    to: Format | None = option(None, "The format. By default, what --output ends in, or else text.")
+    output: str | None = option(None, "Write to this file instead of standard output.")
+    dialect: Dialect | None = option(None, "The database that SQL is for; by default sqlite.")
+    table: str | None = option(None, "Give a whole SQL query on this table, not one expression.")
+    max_depth: int | None = option(None, "Draw only so many levels of a tree.", low=0)
+
+
+@options
+class RecountOptions:
+    heading = "Counting again"
+
+    recount: str | None = option(None, "Count the rules' statistics again on this table.")
+    target: str | None = option(None, "Its column of classes; by default the model's target.")
+    weight: str | None = option(None, "Its column of row weights.")
+
+
+def export(
+    model: ModelArgument, /, form: ExportOptions, counting: RecountOptions, file: FileOptions
+) -> None:
+    """Write a model as editable text, SQL, Python, PMML, a picture, a table or a formula."""
+    to = form.to or _ENDINGS.get(Path(form.output or "").suffix.lower(), "text")
+    guard([model, counting.recount], [form.output])
+    loaded = _loaded(model, counting, file)
+    text = loaded.export(to, dialect=form.dialect, table=form.table, max_depth=form.max_depth)
+    if form.output:
+        write_text(form.output, text)
+    elif sys.stdout.isatty():
+        sys.stdout.write("\n".join(map(inert, text.split("\n"))))
+    else:
+        sys.stdout.buffer.write(text.encode())
+
+
+def _loaded(path: str, counting: RecountOptions, file: FileOptions) -> "Model":
+    from inducta.loading import load_for, load_with_notes
+    from inducta.model.recounting import recounted
+
+    if counting.recount is None:
+        if counting.target or counting.weight:
+            raise InputError("--target and --weight name columns of the table after --recount.")
+        model, notes = load_with_notes(path)
+        tell(*notes)
+        return model
+    with load_for(
+        path,
+        counting.recount,
+        file,
+        with_target=True,
+        target=counting.target,
+        weight=counting.weight,
+    ) as (model, batches):
+
+        def parts() -> "Iterator[tuple[Any, Any, Any]]":
+            for batch in batches:
+                tell(*(note for note in batch.notes if "--recount" not in note))
+                yield batch.X, batch.y, batch.weights
+
+        return recounted(model, parts())

@@ -1,0 +1,95 @@
+"""Conditions as SQL predicates. Each is true just where the model's condition holds."""
+
+from collections.abc import Callable, Sequence
+from functools import cache
+
+from inducta.export.dialects import Engine
+from inducta.model import Attribute, Condition
+from inducta.model.rows import meaning_of
+
+_RUN = 50  # terms in a row; an engine parses each as one level deeper than the last
+
+
+def chained(terms: Sequence[str], operator: str) -> str:
+    """Terms joined by an associative operator, in bracketed runs if there are many."""
+    while len(terms) > _RUN:
+        terms = [f"({operator.join(terms[at : at + _RUN])})" for at in range(0, len(terms), _RUN)]
+    return operator.join(terms)
+
+
+class Predicates:
+    def __init__(self, engine: Engine) -> None:
+        self._engine = engine
+        self._identifier = cache(engine.identifier)
+        self._literal = cache(engine.literal)
+
+    def all_of(self, conditions: Sequence[Condition], failed: Condition | None = None) -> str:
+        terms = [*map(self._holds, conditions), *([self._fails(failed)] if failed else [])]
+        return chained(terms, " AND ") or "1 = 1"
+
+    def _holds(self, condition: Condition) -> str:
+        column, test = self._column(condition.attribute), self._test(condition)
+        if test is None and condition.negated:
+            return "1 = 1" if condition.or_missing else f"{column} IS NOT NULL"
+        if test is None:
+            return f"{column} IS NULL" if condition.or_missing else "1 = 0"
+        return f"({test} OR {column} IS NULL)" if condition.or_missing else test
+
+    def _fails(self, condition: Condition) -> str:
+        if condition.or_missing or self._test(condition) is None:  # then it is never NULL
+            return f"NOT ({self._holds(condition)})"
+        return f"(NOT ({self._test(condition)}) OR {self._column(condition.attribute)} IS NULL)"
+
+    def _column(self, attribute: Attribute) -> str:
+        """The column, as NULL for a blank."""
+        name = self._identifier(attribute.name)
+        if attribute.kind == "date":
+            return self._engine.moment.format(name)
+        is_number = attribute.kind == "number" or any(
+            type(v) is float for v in attribute.values[:1]
+        )
+        return self._engine.number.format(name) if is_number else name
+
+    def _test(self, condition: Condition) -> str | None:
+        """The test of a value that is not blank, or None if it names no value and no bound."""
+        attribute, values = condition.attribute, condition.values
+        column = self._column(attribute)
+        if attribute.is_ordered:
+            write: Callable[[float], str]
+            write = self._engine.date if attribute.kind == "date" else self._engine.double
+            if condition.is_range:
+                bounds = condition.comparisons
+                return " AND ".join(f"{column} {sign} {write(float(at))}" for sign, at in bounds)
+            return _among(column, [write(float(v)) for v in values], condition.negated)
+        if not values or not isinstance(values[0], str):
+            return _among(column, list(map(self._literal, values)), condition.negated)
+        return self._text_test(column, [str(value) for value in values], condition.negated)
+
+    def _text_test(self, column: str, values: list[str], negated: bool) -> str | None:
+        engine = self._engine
+        literals = [engine.text_literal.format(self._literal(value)) for value in values]
+        spelled = [meaning_of(value) for value in values]
+        if any(kind == "text" for kind, _ in spelled):
+            return _among(engine.text.format(column), literals, negated)
+        # A loader may well have stored TRUE as a boolean and 007 as a number.
+        stored = [{"true": "1", "false": "0"}.get(str(v), str(v)) for _, v in spelled]
+        return self._spelled_test(column, values, literals, stored, negated)
+
+    def _spelled_test(
+        self, column: str, values: list[str], literals: list[str], stored: list[str], negated: bool
+    ) -> str:
+        engine = self._engine
+        as_text = _among(engine.text.format(column), literals, False)
+        if engine.is_not_text is None:
+            # Here the plain comparison converts the value to the column's type, or fails aloud.
+            test = f"({_among(column, list(map(self._literal, values)), False)})"
+        else:
+            as_stored = _among(column, list(map(self._literal, stored)), False)
+            test = f"({as_text} OR {engine.is_not_text.format(column)} AND {as_stored})"
+        return f"NOT {test}" if negated else test
+
+
+def _among(column: str, literals: Sequence[str], negated: bool) -> str | None:
+    if len(literals) == 1:
+        return f"{column} {'<>' if negated else '='} {literals[0]}"
+    return f"{column} {'NOT IN' if negated else 'IN'} ({', '.join(literals)})" if literals else None

@@ -1,0 +1,46 @@
+"""The functions with which exported Python reads a row. Their source is copied into it."""
+
+from datetime import datetime
+from decimal import Decimal
+from typing import Any
+
+READERS = {"category": "_category", "number": "_number", "date": "_seconds"}
+
+
+def _number(value: Any) -> Any:
+    """A blank becomes NaN, which fails every comparison and is not even equal to itself."""
+    return float("nan") if _is_blank(value) or value == "" else float(value)
+
+
+def _seconds(value: Any) -> Any:
+    """A date, a datetime or ISO text as seconds since 1970 by the clock, and a blank as NaN."""
+    if _is_blank(value) or str(value) == "":
+        return float("nan")
+    moment = datetime.fromisoformat(str(value))
+    return (moment.replace(tzinfo=None) - datetime(1970, 1, 1)).total_seconds()
+
+
+def _category(value: Any, known: Any) -> Any:
+    """The value, or None for a blank. False stands for a known 'FALSE', and 7 for '007'."""
+    if _is_blank(value):
+        return None
+    if not known or isinstance(value, str) == isinstance(known[0], str):
+        return value
+    alike = [other for other in known if _meaning(other) == _meaning(value)]
+    if len(alike) > 1:
+        raise ValueError(f"{value!r} could be any of {alike}. Pass it as text.")
+    return alike[0] if alike else value
+
+
+def _meaning(value: Any) -> Any:
+    text = str(value)
+    if text.lower() in ("true", "false"):
+        return text.lower()
+    try:
+        return Decimal(text) if "_" not in text and Decimal(text).is_finite() else text
+    except ArithmeticError:
+        return text.removesuffix(" 00:00:00")
+
+
+def _is_blank(value: Any) -> Any:
+    return value is None or type(value).__name__ == "NAType" or value != value

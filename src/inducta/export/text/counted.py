@@ -1,0 +1,161 @@
+"""Statistics that outlast an edit only where they are still true.
+
+The counts in brackets are for the reader. The ones that are read back stand at the end of the
+text, each under a digest of the conditions that chose its rows. An edit that changes which rows
+reach a line changes that line's digest, so its counts are no longer found.
+"""
+
+import base64
+import hashlib
+import json
+import textwrap
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+
+import msgspec
+
+from inducta.model import Condition, Counts, Label, Model, Origin, RuleSet, Schema, Tree
+from inducta.model.spelling import spell_number
+
+MARK = "#= "
+_KEY, _SEAL = 10, 3  # letters that find some counts, and that show the counts are untouched
+
+
+class _About(msgspec.Struct):
+    classes: tuple[Label, ...]
+    model: str
+    costs: str
+    origin: Origin
+
+
+@dataclass(frozen=True)
+class Restored:
+    model: Model
+    lines_uncounted: int
+    has_new_costs: bool
+
+
+def closing_lines(model: Model) -> list[str]:
+    classes = model.schema.classes
+    entries = [
+        f"{key}{_digest(key, classes, text)[:_SEAL]}:{text}"
+        for key, counts in zip(_keys(model), _counts(model), strict=True)
+        if counts and (text := _written(counts))
+    ]
+    if not entries and model.origin == Origin():
+        return []
+    about = _About(classes, _summary(model), _digest(model.costs), model.origin)
+    return [
+        "# The rest keeps the counts of the lines that an edit does not affect. Leave it as it is.",
+        MARK + json.dumps(msgspec.to_builtins(about)),
+        *(
+            MARK + line
+            for line in textwrap.wrap(
+                " ".join(entries), 96, break_long_words=False, break_on_hyphens=False
+            )
+        ),
+    ]
+
+
+def restored(model: Model, lines: Iterable[str]) -> Restored | None:
+    """The model with whatever counts still hold, or None if the text keeps none."""
+    first, *rest = [line.removeprefix(MARK) for line in lines if line.startswith(MARK)] or [""]
+    try:
+        about = msgspec.json.decode(first, type=_About)
+    except (msgspec.DecodeError, RecursionError):
+        return None
+    kept: dict[str, Counts | None] = {}
+    for entry in " ".join(rest).split():
+        name, _, text = entry.partition(":")
+        if name[_KEY:] == _digest(name[:_KEY], about.classes, text)[:_SEAL]:
+            kept[name[:_KEY]] = _read(text, about.classes, model.schema)
+    counts = [kept.get(key) for key in _keys(model)]
+    is_edited = about.model != _summary(model)
+    method = about.origin.method.removesuffix(", edited")
+    origin = Origin(method and f"{method}, edited") if is_edited else about.origin
+    return Restored(
+        replace(_with_counts(model, counts), origin=origin),
+        counts[1:].count(None) if kept and is_edited else 0,
+        about.costs != _digest(model.costs),
+    )
+
+
+def _counts(model: Model) -> list[Counts | None]:
+    if isinstance(model, Tree):
+        return [model.totals, *(node.counts for node in model.nodes)]
+    assert isinstance(model, RuleSet)
+    return [model.totals, *(rule.counts for rule in (*model.rules, model.default))]
+
+
+def _with_counts(model: Model, counts: list[Counts | None]) -> Model:
+    if isinstance(model, Tree):
+        nodes = (replace(n, counts=c) for n, c in zip(model.nodes, counts[1:], strict=True))
+        return replace(model, totals=counts[0], nodes=tuple(nodes))
+    assert isinstance(model, RuleSet)
+    pairs = zip((*model.rules, model.default), counts[1:], strict=True)
+    *rules, default = (replace(rule, counts=count) for rule, count in pairs)
+    return replace(model, totals=counts[0], rules=tuple(rules), default=default)
+
+
+def _keys(model: Model) -> Iterator[str]:
+    repeats: Counter[object] = Counter()
+    for rows in ["the table", *_chosen_rows(model)]:
+        repeats[rows] += 1
+        yield _digest(model.schema.target, rows, repeats[rows])[:_KEY]
+
+
+def _chosen_rows(model: Model) -> list[tuple[int, int]]:
+    """For each line, a number for the conditions that its rows pass and one for those they fail."""
+    if isinstance(model, Tree):
+        paths = [0]
+        for position, node in enumerate(model.nodes[1:], 1):
+            paths.append(paths[node.parent] + _number(_meaning(model.branch(position))))
+        return [(path, 0) for path in paths]
+    assert isinstance(model, RuleSet)
+    found, earlier = [], 0
+    for rule in model.rules:
+        premise = sum(_number(_meaning(condition)) for condition in rule.conditions)
+        found.append((premise, earlier if model.combine == "first" else 0))
+        earlier += _number(premise)  # a sum, since the order of the earlier rules has no effect
+    return [*found, (0, earlier)]
+
+
+def _meaning(condition: Condition) -> list[object]:
+    in_order = replace(condition, values=tuple(sorted(condition.values)))
+    return [condition.attribute.kind, str(in_order)]
+
+
+def _summary(model: Model) -> str:
+    bare = _with_counts(model, [None] * len(_counts(model)))
+    return _digest([line for line in bare.lines() if not line.startswith("#")])
+
+
+def _hashed(*facts: object) -> bytes:
+    return hashlib.blake2b(json.dumps(facts).encode(), digest_size=10).digest()
+
+
+def _digest(*facts: object) -> str:
+    return base64.b32encode(_hashed(*facts)).decode().lower()
+
+
+def _number(fact: object) -> int:
+    return int.from_bytes(_hashed(fact))
+
+
+def _written(counts: Counts) -> str:
+    parts = [counts.rows] if counts.weights == counts.rows else [counts.rows, counts.weights]
+    return "/".join(",".join(map(spell_number, amounts)) for amounts in parts)
+
+
+def _read(text: str, counted: tuple[Label, ...], schema: Schema) -> Counts | None:
+    """Counts by the classes that were counted, put in the order of the classes as they are now."""
+    try:
+        parts = [
+            dict(zip(counted, map(float, part.split(",")), strict=True)) for part in text.split("/")
+        ]
+        rows = tuple(int(parts[0].get(label, 0)) for label in schema.classes)
+    except (ValueError, OverflowError):
+        return None
+    weights = tuple(parts[-1].get(label, 0.0) for label in schema.classes)
+    return Counts(rows, weights) if sum(rows) == sum(parts[0].values()) else None
