@@ -19,7 +19,10 @@ _HOMES = {
     "Schema": "model",
     "Tree": "model",
     "analyze": "rough.analysis",
+    "compare": "comparison.comparing",
+    "evaluate": "evaluation.evaluating",
     "find_reducts": "rough.reducts",
+    "diff": "export.changes",
     "load": "loading",
     "mine_associations": "associations.mining",
     "minimize": "rough.minimization",
@@ -28,6 +31,7 @@ _HOMES = {
 
 if TYPE_CHECKING:
     from inducta.associations.mining import mine_associations as mine_associations
+    from inducta.comparison.comparing import compare as compare
     from inducta.errors import InputError as InputError
     from inducta.estimators.transformers import Discretizer as Discretizer
     from inducta.estimators.transformers import ReductSelector as ReductSelector
@@ -35,6 +39,8 @@ if TYPE_CHECKING:
     from inducta.estimators.trees import CARTClassifier as CARTClassifier
     from inducta.estimators.trees import ID3Classifier as ID3Classifier
     from inducta.estimators.trees import OptimalTreeClassifier as OptimalTreeClassifier
+    from inducta.evaluation.evaluating import evaluate as evaluate
+    from inducta.export.changes import diff as diff
     from inducta.loading import load as load
     from inducta.model import Condition as Condition
     from inducta.model import Model as Model

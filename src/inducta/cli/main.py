@@ -3,16 +3,26 @@
 import io
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from cyclopts import App, CycloptsError
 
-from inducta.cli import associate, compare, evaluate, export, learn, minimize, predict, reducts
+from inducta.cli import (
+    associate,
+    compare,
+    diff,
+    evaluate,
+    export,
+    learn,
+    minimize,
+    predict,
+    reducts,
+)
 from inducta.cli.flags import with_flags
 from inducta.cli.output import tell
 from inducta.errors import InputError
 
-COMMANDS = [
+COMMANDS: list[Callable[..., None]] = [
     minimize.minimize,
     reducts.reducts,
     compare.compare,
@@ -20,6 +30,7 @@ COMMANDS = [
     predict.predict,
     evaluate.evaluate,
     export.export,
+    diff.diff,
 ]
 
 BAD_INPUT, INTERRUPTED, PIPE_CLOSED = 2, 130, 141

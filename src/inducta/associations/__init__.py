@@ -1,0 +1,1 @@
+"""Association rules: what goes with what, in a table or in baskets."""

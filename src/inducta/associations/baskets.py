@@ -1,0 +1,234 @@
+"""Tables and lists of items both become baskets of numbered, frequent items."""
+
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import chain
+from typing import Any
+
+import numpy as np
+
+from inducta.arrays import Floats, Ints
+from inducta.associations.options import AssociationOptions
+from inducta.errors import InputError, suggest
+from inducta.model import Attribute, Condition, Label
+from inducta.model.frames import Frame, to_column
+from inducta.model.rows import UNSEEN, match
+from inducta.model.spelling import spell
+from inducta.table import Levels, Table, encode
+from inducta.table.discretization import cut_codes, frequency_cuts
+from inducta.table.encoding import read_weights
+
+Item = Condition | Label
+
+CLOSE = 1 - 1e-12  # 14 rows in 100 reach a support of 0.14, though 0.14 * 100 > 14 in doubles
+MAX_ITEMS = 20_000
+MAX_BITS = 16 * 10**9
+
+
+@dataclass(frozen=True, eq=False)
+class Baskets:
+    """Row r holds the items `contents[starts[r]:starts[r + 1]]`."""
+
+    items: Sequence[Item]
+    """Those that may be concluded come first; otherwise they are in column or sorted order."""
+    n_conclusions: int
+    counts: Floats
+    """The weight of the rows that hold each item."""
+    starts: Ints
+    contents: Ints
+    weights: Floats
+    least: float
+    """The weight that makes a set of items frequent."""
+
+    @property
+    def total(self) -> float:
+        return float(self.weights.sum())
+
+    @property
+    def is_weighted(self) -> bool:
+        return bool((self.weights != 1).any())
+
+
+def show_item(item: Item) -> str:
+    return str(item) if isinstance(item, Condition) else spell(item)
+
+
+def is_table(data: Any) -> bool:
+    """A frame or a matrix, as against a list or a series whose elements are baskets."""
+    return hasattr(data, "columns") or len(getattr(data, "shape", ())) == 2
+
+
+def from_table(
+    X: Any,
+    y: Any,
+    weights: Any,
+    categorical: Sequence[str | int] | None,
+    support: float,
+    chosen: AssociationOptions,
+) -> Baskets:
+    """An item for each value or interval. With `y`, the rules conclude its classes."""
+    frame = Frame(X)
+    classes = np.zeros(frame.height, np.int64) if y is None else y
+    table = encode(frame, classes, weights, categorical=categorical, exact=True, pool_rare=False)
+    columns = [_intervals(table, at, chosen.bins) for at in range(table.n_attributes)]
+    wanted = _listed(chosen.conclusion)
+    if y is not None:
+        if table.target in frame.names:
+            raise InputError(f"X and y both have a column {table.target!r}. Drop or rename one.")
+        columns.append((Levels(Attribute(table.target, "category", table.classes)), table.y))
+        wanted = wanted or [table.target]
+    kept = table.row_of_input >= 0
+    rows, row_weights = table.row_of_input[kept], _exact(read_weights(weights, frame.height)[kept])
+    least, merged = _least(support, row_weights), np.bincount(rows, row_weights)
+    concluded = {found for name in wanted for found in _find(name, [c[0] for c in columns])}
+
+    found: list[tuple[bool, int, int, float]] = []
+    for at, (levels, codes) in enumerate(columns):
+        counts = np.bincount(codes, merged, levels.size + 1)
+        counts[[code for value in _listed(chosen.absent) for code in _codes(levels, value)]] = 0
+        counts[levels.size] *= chosen.blanks
+        for code in np.flatnonzero(counts >= least).tolist():
+            is_premise = bool(wanted) and concluded.isdisjoint([(at, code), (at, None)])
+            found.append((is_premise, at, code, counts[code]))
+    _check_size(len(found), len(rows))
+    found.sort()
+    numbers = [np.full(levels.size + 1, -1, np.int32) for levels, _ in columns]
+    for number, (_, at, code, _) in enumerate(found):
+        numbers[at][code] = number
+    cells = np.empty((table.n_rows, len(columns)), np.int32)
+    for at, (_, codes) in enumerate(columns):
+        cells[:, at] = numbers[at][codes]
+    cells = cells[rows]
+    return Baskets(
+        items=[columns[at][0].exactly(code) for _, at, code, _ in found],
+        n_conclusions=sum(not is_premise for is_premise, *_ in found),
+        counts=np.array([count for *_, count in found], dtype=np.float64),
+        starts=np.append(0, np.cumsum((cells >= 0).sum(axis=1))),
+        contents=cells[cells >= 0],
+        weights=row_weights,
+        least=least,
+    )
+
+
+def from_lists(data: Any, weights: Any, support: float, chosen: AssociationOptions) -> Baskets:
+    """A repeated item counts once, and a blank is no item."""
+    lists = _as_lists(data)
+    row_weights = _exact(read_weights(weights, len(lists)))
+    cells = np.fromiter(chain.from_iterable(lists), object)
+    column = to_column(cells, "items").as_category()
+    labels, width = column.values, len(column.values) + 1
+    rows = np.repeat(np.arange(len(lists)), [len(basket) for basket in lists])
+    pairs = np.sort((rows * width + column.data)[(column.data >= 0) & (row_weights > 0)[rows]])
+    rows, codes = np.divmod(pairs[np.diff(pairs, prepend=-1) > 0], width)
+    counts, least = np.bincount(codes, row_weights[rows], width), _least(support, row_weights)
+    counts[[at for value in _listed(chosen.absent) for at in _positions(value, labels)]] = 0
+
+    concluded = set()
+    for name in _listed(chosen.conclusion):
+        if not (places := _positions(name, labels)):
+            raise InputError(f"No basket has the item {name!r}. {suggest(name, labels)}")
+        concluded.update(places)
+    frequent = np.flatnonzero(counts >= least).tolist()
+    _check_size(len(frequent), len(lists))
+    frequent.sort(key=lambda code: (code not in concluded, labels[code]))
+    numbers = np.full(width, -1, np.int32)
+    numbers[frequent] = np.arange(len(frequent))
+    is_frequent = numbers[codes] >= 0
+    sizes = np.bincount(rows[is_frequent], minlength=len(lists))[row_weights > 0]
+    return Baskets(
+        items=[labels[code] for code in frequent],
+        n_conclusions=len(concluded.intersection(frequent) if concluded else frequent),
+        counts=counts[frequent].astype(np.float64),
+        starts=np.append(0, np.cumsum(sizes)),
+        contents=numbers[codes[is_frequent]],
+        weights=row_weights[row_weights > 0],
+        least=least,
+    )
+
+
+def _as_lists(data: Any) -> list[list[Any]]:
+    def listed(things: Any, what: str) -> list[Any]:
+        if isinstance(things, str | bytes | dict) or not isinstance(things, Iterable):
+            raise InputError(
+                f"{what} is of type {type(things).__name__}. Pass a data frame, or a list of "
+                "baskets such as [['tea', 'jam'], ['tea']]."
+            )
+        return things.to_pylist() if hasattr(things, "to_pylist") else list(things)
+
+    lists = [
+        basket if type(basket) is list else listed(basket, f"Basket {number}")
+        for number, basket in enumerate(listed(data, "The data"), 1)
+    ]
+    if not lists:
+        raise InputError("There are no baskets.")
+    return lists
+
+
+def _intervals(table: Table, at: int, bins: int) -> tuple[Levels, Ints]:
+    """A column with no more values than there are bins keeps them."""
+    levels, codes = table.levels[at], table.codes[at]
+    if not levels.attribute.is_ordered or levels.size <= bins:
+        return levels, codes
+    cuts = frequency_cuts(table, at, bins)
+    return Levels.cut_at(levels.attribute, cuts), cut_codes(levels, cuts, codes)
+
+
+def _find(wanted: Any, columns: Sequence[Levels]) -> list[tuple[int, int | None]]:
+    """The column and code that `COLUMN=VALUE` names; for a whole column, the code is None."""
+    text, names = str(wanted), {levels.attribute.name: at for at, levels in enumerate(columns)}
+    if text in names:
+        return [(names[text], None)]
+    for cut in (at for at, character in enumerate(text) if character == "="):
+        name, value = text[:cut].strip(), text[cut + 1 :].strip()
+        if name not in names:
+            continue
+        levels = columns[names[name]]
+        if codes := _codes(levels, value):
+            return [(names[name], code) for code in codes]
+        if levels.is_cut:
+            raise InputError(
+                f"{name!r} is cut into intervals. Conclude the whole column, or make it "
+                "categorical to conclude one value."
+            )
+        hint = suggest(value, levels.values or map(levels.describe, range(levels.size)))
+        raise InputError(f"Column {name!r} has no value {value!r}. {hint}")
+    name = text.partition("=")[0].strip()
+    raise InputError(f"There is no column {name!r} to conclude. {suggest(name, names)}")
+
+
+def _codes(levels: Levels, value: Any) -> list[int]:
+    if levels.is_cut:
+        return []
+    spelled = [levels.describe(code) for code in range(len(levels.tops))]
+    return _positions(value, levels.values or spelled)
+
+
+def _positions(value: Any, known: Sequence[Label]) -> list[int]:
+    """Where a value that may have been typed as text is among the known ones, if anywhere."""
+    try:
+        return [at for at in match([value], known, "") if at != UNSEEN]
+    except InputError:  # it is of another kind than these values
+        return []
+
+
+def _listed(given: Any) -> list[Any]:
+    return [] if given is None else [given] if isinstance(given, str) else list(given)
+
+
+def _exact(weights: Floats) -> Floats:
+    """The weights on a grid coarse enough that every sum of them is exact, in any order."""
+    shift = 52 - math.frexp(float(weights.max()) * len(weights))[1]
+    return np.ldexp(np.round(np.ldexp(weights, shift)), -shift)
+
+
+def _least(support: float, weights: Floats) -> float:
+    return max(support * float(weights.sum()) * CLOSE, math.ulp(0))
+
+
+def _check_size(n_items: int, n_rows: int) -> None:
+    if n_items > (most := min(MAX_ITEMS, MAX_BITS // n_rows)):
+        raise InputError(
+            f"{n_items:,} items or values reach the minimum support; for this many rows the "
+            f"limit is {most:,}. Raise the minimum support."
+        )

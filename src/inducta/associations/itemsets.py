@@ -1,0 +1,84 @@
+"""Frequent sets of items, one size at a time (Apriori; Agrawal and Srikant 1994)."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from inducta.arrays import Bools, Floats, Ints
+from inducta.associations.baskets import Baskets
+from inducta.associations.counting import Counter
+
+_STEPS_PER_BATCH = 10**8  # a small part of a second, so that Ctrl-C is prompt
+
+
+class Itemsets(NamedTuple):
+    """Sets of one size, a row each, in lexicographic order."""
+
+    items: Ints
+    subsets: Ints
+    """For each item, where the set without it is among the sets one smaller."""
+    counts: Floats
+    is_free: Bools
+    """Whether each item narrows the rows down. Any other set makes only redundant premises."""
+
+
+def singletons(baskets: Baskets) -> Itemsets:
+    items = np.arange(len(baskets.items), dtype=np.int32)[:, None]
+    return Itemsets(items, np.zeros_like(items), baskets.counts, baskets.counts < baskets.total)
+
+
+def joined(parts: Sequence[Itemsets]) -> Itemsets:
+    return Itemsets(*map(np.concatenate, zip(*parts, strict=True)))
+
+
+def larger_sets(
+    level: Itemsets, counter: Counter, only_free: bool, is_last: bool
+) -> Iterator[tuple[Itemsets, float]]:
+    """Batches of the frequent sets with one more item, each with the share of the work done.
+
+    Sets that begin with a conclusion come first. The others matter only as premises, so they
+    grow only while they are frequent together with some conclusion.
+    """
+    prefixes = level.subsets[:, -1].astype(np.int64)
+    keys = prefixes * len(counter.bits) + level.items[:, -1]
+    n_later_siblings = np.searchsorted(prefixes, prefixes, "right") - np.arange(1, len(keys) + 1)
+    concludes = level.items[:, 0] < counter.baskets.n_conclusions
+    is_premise = np.zeros(len(keys), dtype=bool)
+    for among in [concludes] if is_last else [concludes, is_premise]:
+        parents = np.flatnonzero(among & (n_later_siblings > 0))
+        if not len(parents):
+            continue
+        batch_numbers = np.cumsum(counter.cost(n_later_siblings[parents])) // _STEPS_PER_BATCH
+        for batch in np.split(parents, np.flatnonzero(np.diff(batch_numbers)) + 1):
+            subsets = _candidates(level, keys, len(counter.bits), batch, n_later_siblings[batch])
+            if only_free:
+                subsets = subsets[level.is_free[subsets].any(axis=1)]
+            found = _frequent(level, subsets, counter)
+            if among is concludes:
+                is_premise[found.subsets[:, 0]] = ~concludes[found.subsets[:, 0]]
+            yield found, int(batch[-1]) / len(keys)
+
+
+def _candidates(level: Itemsets, keys: Ints, n_items: int, parents: Ints, sizes: Ints) -> Ints:
+    """The subsets of each parent joined with a later sibling, where all of those are frequent."""
+    offsets = np.arange(sizes.sum()) - np.repeat(np.cumsum(sizes) - sizes, sizes)
+    parents = np.repeat(parents, sizes)
+    siblings, size = parents + 1 + offsets, level.items.shape[1]
+    subsets = np.empty((len(parents), size + 1), np.int32)
+    subsets[:, -1], subsets[:, -2] = parents, siblings
+    added, are_frequent = level.items[siblings, -1], np.ones(len(parents), dtype=bool)
+    for dropped in range(size - 1):
+        wanted = level.subsets[parents, dropped].astype(np.int64) * n_items + added
+        subsets[:, dropped] = places = np.searchsorted(keys[:-1], wanted)
+        are_frequent &= keys[places] == wanted
+    return subsets[are_frequent]
+
+
+def _frequent(level: Itemsets, subsets: Ints, counter: Counter) -> Itemsets:
+    parents, added = subsets[:, -1].copy(), level.items[subsets[:, -2], -1]
+    counts = counter.extended(level.items, parents, added)
+    kept = np.flatnonzero(counts >= counter.baskets.least)
+    subsets, counts = subsets[kept], counts[kept]
+    items = np.column_stack([level.items[parents[kept]], added[kept]])
+    return Itemsets(items, subsets, counts, level.counts[subsets].min(axis=1) > counts)

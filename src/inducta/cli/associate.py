@@ -1,0 +1,75 @@
+"""`inducta associate TABLE`."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from inducta.associations.options import AssociationOptions
+from inducta.cli.flags import TableArgument
+from inducta.cli.output import OutputOptions, Result, deliver, guard, tell_reading, tracing
+from inducta.errors import InputError
+from inducta.options import changed, option, options
+from inducta.read.options import ColumnOptions, FileOptions
+
+# The writer refuses some of these, which is better than text under such a name.
+_TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xls", ".ods", ".arff", ".parquet", ".gz")
+
+
+@options
+class AssociateOptions(AssociationOptions):
+    baskets: bool = option(False, "Read each line as a basket of items, with no header.")
+
+
+@options
+class AssociateOutput(OutputOptions):
+    output: str | None = option(
+        None, "Also write every rule to this file: as a table if .csv, .tsv or .xlsx."
+    )
+
+
+@options
+class AssociateColumns(ColumnOptions):
+    heading = "Columns"
+
+    target: str | None = option(None, "Conclude only the classes in this column.")
+
+
+def associate(
+    table: TableArgument,
+    /,
+    chosen: AssociateOptions,
+    output: AssociateOutput,
+    columns: AssociateColumns,
+    file: FileOptions,
+) -> None:
+    """Find what goes with what, in a table or in baskets of items."""
+    from inducta.associations.mining import mine
+    from inducta.associations.result import RULES_ON_SCREEN
+    from inducta.read import read_baskets, read_cases, write_table
+
+    guard([table], output.paths())
+    if chosen.baskets:
+        for name in changed(columns):
+            raise InputError(f"--{name} is for a table's columns, and baskets have none.")
+        data: tuple[Any, Any, Any] = read_baskets(table, file), None, None
+        source, reading = "standard input" if table == "-" else Path(table).name, None
+    else:
+        try:
+            cases = read_cases(table, file, columns, with_target=columns.target is not None)
+        except InputError as error:
+            if ", line " not in str(error) or changed(columns):
+                raise
+            raise InputError(
+                f"{error}\nIf each line is a basket of items, add --baskets."
+            ) from None
+        tell_reading(cases.summary, cases.notes)
+        data, source, reading = (cases.X, cases.y, cases.weights), cases.source, cases.summary
+    with tracing("Finding rules") as trace:
+        found = mine(*data, None, chosen, trace)
+    if output.output and Path(output.output).suffix.lower() in _TABLE_SUFFIXES:
+        write_table(found.to_frame(), output.output)
+        output = replace(output, output=None)
+    shown = [found.section(chosen.top or RULES_ON_SCREEN)]
+    in_full = [found.section()] if any(output.paths()) else None
+    as_data = found.as_data() if output.json else {}
+    deliver(Result(f"Association rules in {source}", shown, as_data, reading, (), in_full), output)
