@@ -16,6 +16,8 @@ from inducta.trace import Trace
 if TYPE_CHECKING:
     from inducta.rough.minimization import Minimization
 
+_NO_EFFECT = ("n_jobs", "max_distinct_rows")  # on a model; sampling has a note of its own
+
 
 @dataclass(frozen=True)
 class Fitted:
@@ -91,7 +93,7 @@ def _note_lumping(table: Table, trace: Trace, is_minimized: bool) -> None:
 
 
 def _settings(learner: Learner) -> tuple[tuple[str, str], ...]:
-    return tuple((name, str(v)) for name, v in changed(learner).items() if name != "n_jobs")
+    return tuple((name, str(v)) for name, v in changed(learner).items() if name not in _NO_EFFECT)
 
 
 def _without_unused_values(schema: Schema, tested: Sequence[str]) -> Schema:

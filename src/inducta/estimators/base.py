@@ -5,19 +5,21 @@ from collections.abc import Sequence
 from typing import Any, Self, TypeVar
 
 import numpy as np
-from numpy.typing import NDArray
+from narwhals.dependencies import is_dask_dataframe
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.exceptions import DataConversionWarning
 from sklearn.utils.validation import check_is_fitted
 
-from inducta.arrays import Floats
+from inducta.cluster.learning import fit_gathered, gather
+from inducta.cluster.partitions import frame_partitions
 from inducta.errors import InputError
 from inducta.fitting import encode_for, fit
 from inducta.learner import Learner
 from inducta.model import Model
-from inducta.model.frames import Frame, as_array
+from inducta.model.frames import Column, Columns, Frame, as_array
 from inducta.options import declared, option, options
 from inducta.table import Table
+from inducta.trace import Trace
 
 T = TypeVar("T")
 
@@ -71,23 +73,36 @@ class Classifier(ClassifierMixin, TableEstimator, Learner):
     categorical: Sequence[str | int] | None = option(
         None, "Columns of numbers to treat as categories, by name or position."
     )
+    max_distinct_rows: int | None = option(
+        None, "With a Dask frame: the most distinct rows to hold before sampling.", low=10
+    )
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Learn `model_`. A weight of k counts as k copies of the row."""
+        if is_dask_dataframe(X):
+            return self._fit_partitions(X, y, sample_weight)
         frame = self._training_frame(X)
-        return self._fit_table(encode_for(self, frame, flat(y), sample_weight, self.categorical))
+        table = encode_for(self, frame, flat(y), sample_weight, self.categorical)
+        return self._keep(fit(self, table).model, table)
 
-    def _fit_table(self, table: Table) -> Self:
-        self.model_: Model = fit(self, table).model
-        self.classes_ = self.model_.classes
+    def _fit_partitions(self, X: Any, y: Any, weights: Any) -> Self:
+        self._training_frame(Columns(dict.fromkeys(map(str, X.columns), Column("number", ())), 0))
+        partitions = frame_partitions(X, y, weights, self.categorical)
+        gathered = gather(self, partitions, self.max_distinct_rows)
+        model = fit_gathered(self, gathered, Trace()).model
+        return self._keep(model, None if gathered.pieces else gathered.table)
+
+    def _keep(self, model: Model, table: Table | None) -> Self:
+        """Take on a model that was learned from the table, or from a sample if that is None."""
+        self.model_, self.classes_ = model, model.classes
         return self
 
-    def predict(self, X: Any) -> NDArray[Any]:
-        frame = self._later_frame(X)
+    def predict(self, X: Any) -> Any:
+        frame = X if is_dask_dataframe(X) else self._later_frame(X)
         return self.model_.predict(frame)
 
-    def predict_proba(self, X: Any) -> Floats:
-        frame = self._later_frame(X)
+    def predict_proba(self, X: Any) -> Any:
+        frame = X if is_dask_dataframe(X) else self._later_frame(X)
         return self.model_.predict_proba(frame)
 
 

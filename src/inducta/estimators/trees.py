@@ -8,9 +8,9 @@ from sklearn.utils.validation import check_is_fitted
 from inducta.arrays import Floats
 from inducta.errors import InputError
 from inducta.estimators.base import Classifier, estimator, flat
-from inducta.fitting import keeps_numbers_exact
+from inducta.fitting import fit, keeps_numbers_exact
 from inducta.kernels import using_threads
-from inducta.model import Tree
+from inducta.model import Model, Tree
 from inducta.model.frames import Columns, Frame
 from inducta.model.rows import column_positions
 from inducta.options import check, options
@@ -23,10 +23,9 @@ from inducta.trees.options import C45, CART, ID3, OptimalTree
 class TreeClassifier(Classifier):
     """Keeps its distinct training rows, encoded, so that `partial_fit` can add to them."""
 
-    def _fit_table(self, table: Table) -> Self:
-        super()._fit_table(table)
-        self._cases = table if is_lossless(table) else None
-        return self
+    def _keep(self, model: Model, table: Table | None) -> Self:
+        self._cases = table if table and is_lossless(table) else None
+        return super()._keep(model, table)
 
     def partial_fit(self, X: Any, y: Any, classes: Any = None, sample_weight: Any = None) -> Self:
         """Add rows. The tree is the one that `fit` would give on all the rows so far.
@@ -47,8 +46,7 @@ class TreeClassifier(Classifier):
             )
             cases = new if is_first else join([self._earlier(), new], exact=True, pool_rare=False)
             table = join([cases], exact=keeps_numbers_exact(self), pool_rare=True)
-        self._fit_table(table)._cases = cases
-        return self
+        return self._keep(fit(self, table).model, cases)
 
     def _as_before(self, frame: Frame) -> Frame:
         """The columns that the first rows had, in the same order."""

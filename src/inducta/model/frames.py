@@ -38,7 +38,7 @@ class Column:
         if self.kind == "date":
             values = [None if value is None else spell_date(value) for value in values]
         order = np.argsort(first)
-        return _categories(np.argsort(order)[codes], [values[position] for position in order])
+        return categories(np.argsort(order)[codes], [values[position] for position in order])
 
     def take(self, rows: Any) -> "Column":
         return Column(self.kind, self.data[rows], self.values, self.is_declared)
@@ -56,6 +56,7 @@ class Frame:
 
     def __init__(self, X: Any) -> None:
         self._source: Any
+        given: list[Any]
         if isinstance(X, Columns):
             self._source, self.height, given = list(X.by_name.values()), X.height, list(X.by_name)
         elif is_pandas_dataframe(X):
@@ -122,7 +123,7 @@ def to_column(values: Any, name: str) -> Column:
 def _from_pandas(series: Any, name: str) -> Column:
     if series.dtype.name == "category":
         codes, values = series.cat.codes.to_numpy(), series.cat.categories.tolist()
-        return _categories(codes, values, is_declared=True)
+        return categories(codes, values, is_declared=True)
     if series.dtype.kind == "M":
         return _from_array(series.dt.tz_localize(None).to_numpy("datetime64[us]"), name)
     if isinstance(series.dtype, np.dtype):
@@ -188,7 +189,7 @@ def _from_objects(codes: Any, found: list[Any]) -> Column:
     if known and all(isinstance(value, datetime) for value in known):
         seconds = [None if value is None else to_seconds(value) for value in values]
         return Column("date", np.array([*seconds, None], dtype=np.float64)[codes])
-    return _categories(codes, values)
+    return categories(codes, values)
 
 
 def _plain(value: Any) -> Any:
@@ -206,7 +207,7 @@ def _plain(value: Any) -> Any:
     return str(value)
 
 
-def _categories(codes: Any, found: Iterable[Any], is_declared: bool = False) -> Column:
+def categories(codes: Any, found: Iterable[Any], is_declared: bool = False) -> Column:
     """Give the values one type, which may merge some, and take the blanks out."""
     values = [_plain(value) for value in found]
     types = {type(value) for value in values if value is not None}

@@ -1,6 +1,7 @@
 """A rule, and the training rows behind it."""
 
 from dataclasses import dataclass
+from operator import add
 
 from inducta.model.condition import Condition
 from inducta.model.schema import Label
@@ -13,6 +14,11 @@ class Counts:
 
     rows: tuple[int, ...]
     weights: tuple[float, ...]
+
+    def __add__(self, other: "Counts") -> "Counts":
+        return Counts(
+            tuple(map(add, self.rows, other.rows)), tuple(map(add, self.weights, other.weights))
+        )
 
     def without(self, part: "Counts") -> "Counts":
         rows = tuple(whole - some for whole, some in zip(self.rows, part.rows, strict=True))

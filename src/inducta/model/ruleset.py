@@ -84,7 +84,11 @@ class RuleSet(Model):
         if self.combine == "first":
             answers = np.array([positions[rule.answer] for rule in (*self.rules, self.default)])
             return answers.take(self.first_fit(rows))
-        totals = self.whole_totals(rows)
+        return self.decide_totals(self.whole_totals(rows))
+
+    def decide_totals(self, totals: Floats) -> Ints:
+        """With votes or points, the answer for each row of `whole_totals`."""
+        positions = self.schema.class_positions
         order = [positions[label] for label in self.tie_order]
         if not (self.costs and self.ends_with_costs):
             chosen = first_best(totals, order)
@@ -186,7 +190,7 @@ class RuleSet(Model):
         else:
             heading = "# Every rule that fits adds its points."
             body = [default, *rules, self.odds_formula()]
-        ties = "ties go to " + ", then ".join(map(spell, self.tie_order))
+        ties = self.ties_line()
         if not (self.costs and self.ends_with_costs):
             costs = show_settled_costs(self.costs, self.schema.classes)
             return [f"{heading} The highest total wins.", *body, ties, *costs]
@@ -196,6 +200,9 @@ class RuleSet(Model):
             "# The cheapest answer wins. A mistake that is not listed costs 1.",
         ]
         return [heading, *body, *last_step, *show_costs(self.costs, self.schema.classes), ties]
+
+    def ties_line(self) -> str:
+        return "ties go to " + ", then ".join(map(spell, self.tie_order))
 
     def odds_formula(self) -> str:
         formula = f"probability is proportional to 2 ^ (total / {spell_number(self.doubling)})"

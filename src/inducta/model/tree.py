@@ -1,6 +1,6 @@
 """A decision tree, held flat so that nothing recurses over it."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from typing import Self
@@ -155,11 +155,15 @@ class Tree(Model):
             counts.append(counts[node.parent] if is_empty else node.counts)
         return self._shares([node.answer for node in self.nodes], counts)
 
-    def recount(self, examples: Examples, decider: Decider | None = None) -> Self:
-        classes = self.schema.classes
-        counts = [examples.count(slice(0), len(classes))] * len(self.nodes)
+    def count(self, examples: Examples) -> list[Counts]:
+        n_classes = len(self.schema.classes)
+        counts = [examples.count(slice(0), n_classes)] * len(self.nodes)
         for position, among in self.reach(examples.rows):
-            counts[position] = examples.count(among, len(classes))
+            counts[position] = examples.count(among, n_classes)
+        return counts
+
+    def with_counts(self, counts: Sequence[Counts], decider: Decider | None = None) -> Self:
+        classes = self.schema.classes
         nodes: list[Node] = []
         for node, count in zip(self.nodes, counts, strict=True):
             answer = node.answer

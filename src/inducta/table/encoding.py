@@ -100,7 +100,7 @@ def read_target(y: Any, height: int) -> tuple[str, Column]:
     return name, column
 
 
-def read_weights(weights: Any, height: int) -> Floats:
+def read_weights(weights: Any, height: int, may_be_zero: bool = False) -> Floats:
     if weights is None:
         return np.ones(height)
     try:
@@ -113,7 +113,7 @@ def read_weights(weights: Any, height: int) -> Floats:
         raise InputError(
             f"Row {bad[0] + 1} has the weight {given[bad[0]]}; use a number from 0 up."
         )
-    if not given.any():
+    if not (may_be_zero or given.any()):
         raise InputError("Every weight is zero, so there are no rows to learn from.")
     return given
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from inducta.errors import InputError, suggest
-from inducta.model.frames import Column, Columns
+from inducta.model.frames import Column, Columns, categories
 from inducta.table.encoding import encode
 from inducta.table.table import Table
 
@@ -18,7 +18,7 @@ def join(tables: Sequence[Table], *, exact: bool, pool_rare: bool) -> Table:
     """Encode the rows of lossless tables afresh. The first says which columns there are."""
     first, height = tables[0], sum(table.n_rows for table in tables)
     columns = {name: stack([_column(t, name) for t in tables], name) for name in first.schema.names}
-    classes = [Column("category", table.y, table.classes) for table in tables]
+    classes = [Column("category", table.y.astype(np.int32), table.classes) for table in tables]
     return encode(
         Columns(columns, height),
         Columns({first.target: stack(classes, first.target)}, height),
@@ -47,11 +47,11 @@ def stack(parts: Sequence[Column], name: str) -> Column:
         blanks = [np.full(len(part.data), np.nan) for part in parts]
         pieces = zip(parts, types, blanks, strict=True)
         return Column(kind, np.concatenate([p.data if has else gap for p, has, gap in pieces]))
-    values = tuple(dict.fromkeys(value for part in parts for value in part.values))
-    positions = {value: position for position, value in enumerate(values)}
-    categories = [part.as_category() for part in parts]
-    codes = [np.array([*map(positions.get, c.values), -1], np.int32)[c.data] for c in categories]
-    return Column(kind, np.concatenate(codes), values, is_declared=True)
+    parts = [part.as_category() for part in parts]
+    offsets = np.cumsum([0, *(len(part.values) for part in parts)])
+    codes = [np.where(p.data < 0, -1, p.data + at) for p, at in zip(parts, offsets, strict=False)]
+    values = (value for part in parts for value in part.values)
+    return categories(np.concatenate(codes), values, any(part.is_declared for part in parts))
 
 
 def _type_of(column: Column) -> str | None:

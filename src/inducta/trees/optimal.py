@@ -1,4 +1,4 @@
-"""The optimal tree: fewest errors within a depth, then fewest leaves; or the shallowest exact fit."""
+"""The optimal tree: fewest errors within a depth, or the shallowest exact fit."""
 
 import numpy as np
 
@@ -96,7 +96,7 @@ def _verdict(
             f" and {len(thinned) - 5} more" if thinned[5:] else ""
         )
         kinds.append(
-            f"for {named}, only the greedy tree's thresholds and evenly spaced ones (see --max-cuts)"
+            f"for {named}, only the greedy tree's and evenly spaced thresholds (--max-cuts)"
         )
     if len(thinned) < table.is_ordered.sum():
         among = " between bins" if any(level.is_cut for level in table.levels) else ""

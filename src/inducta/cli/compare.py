@@ -1,0 +1,29 @@
+"""`inducta compare TABLE`."""
+
+from inducta.cli.cluster import ClusterOptions, connected
+from inducta.cli.flags import TableArgument
+from inducta.cli.output import OutputOptions, Result, deliver, guard, tell_reading, tracing
+from inducta.comparison.options import CompareOptions
+from inducta.read.options import ColumnOptions, FileOptions
+
+
+def compare(
+    table: TableArgument,
+    /,
+    options: CompareOptions,
+    output: OutputOptions,
+    columns: ColumnOptions,
+    file: FileOptions,
+    cluster: ClusterOptions,
+) -> None:
+    """Cross-validate the methods on a table, and name the smallest that is as good as any."""
+    from inducta.comparison.comparing import compare_with
+    from inducta.read import read_cases
+
+    guard([table], output.paths())
+    cases = read_cases(table, file, columns)
+    tell_reading(cases.summary, cases.notes)
+    with connected(cluster) as client, tracing("Comparing") as trace:
+        found = compare_with(options, cases.X, cases.y, cases.weights, trace, client)
+    title = f"Methods compared on {cases.source}"
+    deliver(Result(title, found.sections(), found.as_data(), cases.summary), output)

@@ -1,0 +1,50 @@
+"""`inducta evaluate MODEL TABLE`."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from inducta.cli.flags import ModelArgument, TableArgument
+from inducta.cli.output import OutputOptions, Result, deliver, guard, tell
+from inducta.options import option, options
+from inducta.read.options import FileOptions
+
+
+@options
+class EvaluateOptions:
+    target: str | None = option(None, "The column with the true classes; by default the model's.")
+    weight: str | None = option(None, "The column that holds each row's weight.")
+    costs: list[str] | None = option(
+        None,
+        "What a mistake costs, as in 'actual bad, predicted good: 5'; by default, as in the model.",
+        flag="--cost",
+    )
+
+
+def evaluate(
+    model: ModelArgument,
+    table: TableArgument,
+    /,
+    options: EvaluateOptions,
+    output: OutputOptions,
+    file: FileOptions,
+) -> None:
+    """Score a model, and each of its rules, on a table with known classes."""
+    from inducta.evaluation.evaluating import evaluate_batches
+    from inducta.loading import load_for
+    from inducta.read.source import display_name
+
+    guard([model, table], output.paths())
+    opened = load_for(
+        model, table, file, with_target=True, target=options.target, weight=options.weight
+    )
+    with opened as (loaded, batches):
+
+        def labelled() -> Iterator[tuple[Any, Any, Any]]:
+            for batch in batches:
+                tell(*batch.notes)
+                yield batch.X, batch.y, batch.weights
+
+        found = evaluate_batches(loaded, labelled(), options.costs)
+    title = f"{model} evaluated on {display_name(table)}"
+    in_full = found.sections(len(found.rules))
+    deliver(Result(title, found.sections(), found.as_data(), in_full=in_full), output)

@@ -1,0 +1,76 @@
+"""A table's partitions, as tasks that each give plain columns on a worker."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from inducta.arrays import Floats, Ints
+from inducta.errors import InputError
+from inducta.model.frames import Column, Frame
+from inducta.table.encoding import column_positions, read_target, read_weights
+
+
+@dataclass(frozen=True)
+class Partition:
+    """The rows that have weight."""
+
+    columns: dict[str, Column]
+    target: str
+    y: Column
+    weights: Floats
+    positions: Ints
+    """Where each row stood among the `height` that were given."""
+    height: int
+
+    @classmethod
+    def of(
+        cls, X: Any, y: Any, weights: Any, categorical: Sequence[str | int] | None = None
+    ) -> "Partition | None":
+        if not (frame := Frame(X)).height:
+            return None
+        target, labels = read_target(y, frame.height)
+        row_weights = read_weights(weights, frame.height, may_be_zero=True)
+        kept = np.flatnonzero(row_weights)
+        rows: Any = slice(None) if len(kept) == frame.height else kept
+        as_categories = column_positions(categorical or (), frame.names)
+        columns = {}
+        for at, name in enumerate(frame.names):
+            column = frame.column(at).take(rows)
+            columns[name] = column.as_category() if at in as_categories else column
+        return cls(columns, target, labels.take(rows), row_weights[rows], kept, frame.height)
+
+
+def apply(work: Callable[..., Any], partitions: Sequence[Any], *settings: Any) -> list[Any]:
+    """`work(*settings, number, partition)` as a task for each partition, or None if empty."""
+    from dask import delayed
+
+    # One task holds the settings, so that they travel once and Dask does not search them.
+    bound = delayed(partial(partial, work, *settings))()
+    return [delayed(_unless_empty)(bound, *each) for each in enumerate(partitions)]
+
+
+def _unless_empty(work: Callable[..., Any], number: int, partition: Any) -> Any:
+    return None if partition is None else work(number, partition)
+
+
+def frame_partitions(
+    X: Any, y: Any, weights: Any, categorical: Sequence[str | int] | None
+) -> list[Any]:
+    """The partitions of a Dask frame, with its classes and any weights as Dask series."""
+    from dask import delayed
+
+    pieces = [X.to_delayed(optimize_graph=False)]
+    for name, series in (("y", y), ("sample_weight", weights)):
+        if series is None and name != "y":
+            pieces.append([None] * X.npartitions)
+        elif getattr(series, "npartitions", None) == X.npartitions:
+            pieces.append(series.to_delayed(optimize_graph=False))
+        else:
+            raise InputError(
+                f"With a Dask frame, {name} must be a Dask series with the same partitions."
+            )
+    read = partial(Partition.of, categorical=categorical)
+    return [delayed(read)(*parts) for parts in zip(*pieces, strict=True)]

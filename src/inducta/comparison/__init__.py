@@ -1,0 +1,1 @@
+"""Cross-validating learners, alone or side by side."""

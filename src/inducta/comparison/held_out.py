@@ -1,0 +1,85 @@
+"""The quality figures that come with a newly learned model."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from inducta.comparison.folds import Folds, Readable, run_fold
+from inducta.comparison.standings import Standing
+from inducta.document import Cell, Section
+from inducta.errors import InputError
+from inducta.evaluation.evaluating import training_scores
+from inducta.evaluation.scores import Scores
+from inducta.model import Model
+from inducta.table import Table
+from inducta.trace import Trace
+from inducta.trees.options import OptimalTree
+
+FOLDS = 5
+FEWEST_ROWS = 20
+CHEAP_CELLS = 250_000
+CHEAP_CELLS_FOR_SEARCH = 2_000
+
+
+@dataclass(frozen=True)
+class Quality:
+    training: Scores
+    held_out: Standing | None
+    why_not: str = ""
+
+    def section(self) -> Section:
+        training, held_out = self.training, self.held_out
+        header = ["rows", "accuracy", "balanced", "cost"]
+        rows: list[list[Cell]] = [
+            ["training", training.accuracy, training.balanced_accuracy, training.cost]
+        ]
+        closing = f"These figures are for training only, and new rows will do worse. {self.why_not}"
+        if held_out:
+            rows.append(["held out", held_out.accuracy, held_out.balanced_accuracy, held_out.cost])
+            error = held_out.standard_errors["accuracy"]
+            closing = (
+                f"Held out in {FOLDS} folds; that accuracy has a standard error of {error:.4f}."
+            )
+        width = 4 if training.costs else 3
+        return Section(
+            "Quality", (), header[:width], [row[:width] for row in rows], closing=[closing]
+        )
+
+    def as_data(self) -> dict[str, Any]:
+        def figures(source: Scores | Standing) -> dict[str, float]:
+            return {
+                name: getattr(source, name) for name in ("accuracy", "balanced_accuracy", "cost")
+            }
+
+        held_out = self.held_out and {
+            **figures(self.held_out),
+            "standard_errors": self.held_out.standard_errors,
+        }
+        return {"training": figures(self.training), "held_out": held_out}
+
+
+def quality(
+    model: Model,
+    contender: Readable,
+    table: Table,
+    X: Any,
+    weights: Any,
+    wanted: bool | None,
+    trace: Trace,
+) -> Quality:
+    """Cross-validate if that is wanted or, by default, if it is cheap and would mean something."""
+    training, rows = training_scores(model, table), sum(table.totals.rows)
+    budget = CHEAP_CELLS_FOR_SEARCH if isinstance(contender.learner, OptimalTree) else CHEAP_CELLS
+    if wanted is False:
+        return Quality(training, None)
+    if rows < (FOLDS if wanted else FEWEST_ROWS):
+        return Quality(training, None, "There are too few rows to hold some out.")
+    if not wanted and rows * table.n_attributes > budget:
+        return Quality(training, None, "--held-out cross-validates.")
+    folds = Folds.deal(X, weights, table, FOLDS)
+    try:
+        results = [
+            run_fold(contender, folds, fold, model.costs, trace.aside()) for fold in range(FOLDS)
+        ]
+    except InputError as error:
+        return Quality(training, None, f"A fold could not be learned: {error}")
+    return Quality(training, Standing.of(model.origin.method, results))
