@@ -25,6 +25,7 @@ UNPRUNED = {
     "c45": {"prune": False, "min_cases": 1},
     "cart": {"prune": False},
     "optimal": {"max_depth": 5},
+    "scorecard": {"price": 0.1},
 }
 # Noise collapses a version space, so it is tested on its own.
 NAMES = [name for name in METHODS if name != "version-space"]

@@ -17,6 +17,7 @@ _HOMES = {
     "Rule": "model",
     "RuleSet": "model",
     "Schema": "model",
+    "ScorecardClassifier": "estimators.scorecard",
     "Tree": "model",
     "analyze": "rough.analysis",
     "compare": "comparison.comparing",
@@ -33,6 +34,7 @@ if TYPE_CHECKING:
     from inducta.associations.mining import mine_associations as mine_associations
     from inducta.comparison.comparing import compare as compare
     from inducta.errors import InputError as InputError
+    from inducta.estimators.scorecard import ScorecardClassifier as ScorecardClassifier
     from inducta.estimators.transformers import Discretizer as Discretizer
     from inducta.estimators.transformers import ReductSelector as ReductSelector
     from inducta.estimators.trees import C45Classifier as C45Classifier

@@ -1,0 +1,72 @@
+"""Rows that have the same class and fit the same rules count as one cell."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from inducta.arrays import Bools, Floats, Ints
+from inducta.counting.groups import group_rows
+from inducta.kernels import in_parallel
+from inducta.model import Condition
+from inducta.model.base import Examples
+from inducta.model.rows import Rows
+from inducta.table import Table
+
+BITS = 16
+_BLOCK = 1 << 17
+
+
+class Cells(NamedTuple):
+    fits: Ints
+    """Rule r fits a cell if `fits[r // BITS, cell]` has bit `r % BITS` set."""
+    y: Ints
+    weights: Floats
+
+
+def packed(covers: Sequence[Bools], height: int) -> Ints:
+    fits = np.zeros((-(-len(covers) // BITS), height), dtype=np.uint16)
+    for rule, cover in enumerate(covers):
+        fits[rule // BITS] += cover.view(np.uint8) * np.uint16(1 << rule % BITS)
+    return fits
+
+
+def merge(cells: Cells) -> tuple[Cells, Ints, Ints]:
+    """The distinct cells, the one that each given cell became, and the first given of each."""
+    group, first = group_rows(cells.fits, range(len(cells.fits)), cells.y)
+    weights = np.bincount(group, cells.weights).astype(np.float64)
+    return Cells(cells.fits.take(first, axis=1), cells.y[first], weights), group, first
+
+
+def condense(table: Table, premises: Sequence[Sequence[Condition]]) -> tuple[Cells, Examples]:
+    """A whole table's cells, and a row to stand for each. No copy of the table is made."""
+    positions = table.schema.positions
+    tests = {c: _allowed_codes(table, c) for premise in premises for c in premise}
+
+    def cover(premise: Sequence[Condition], block: slice) -> Bools:
+        passed = [tests[c].take(table.codes[positions[c.attribute.name], block]) for c in premise]
+        return np.asarray(np.logical_and.reduce(passed))
+
+    def of_block(start: int) -> tuple[Ints, Ints, Floats, Ints, Floats]:
+        block = slice(start, start + _BLOCK)
+        y = table.y[block]
+        fits = packed([cover(premise, block) for premise in premises], len(y))
+        cells, group, first = merge(Cells(fits, y, table.weights[block]))
+        return *cells, start + first, np.bincount(group, table.copies[block]).astype(np.float64)
+
+    blocks = in_parallel(of_block, range(0, table.n_rows, _BLOCK), table.codes.size)
+    fits, y, weights, rows, copies = (np.concatenate(p, axis=-1) for p in zip(*blocks, strict=True))
+    cells, group, first = merge(Cells(fits, y, weights))
+    order = np.lexsort((cells.y, *cells.fits))  # so that no sum depends on the order of the rows
+    cells = Cells(cells.fits.take(order, axis=1), cells.y[order], cells.weights[order])
+    rows, copies = rows[first[order]], np.bincount(group, copies)[order].astype(np.int64)
+    tested = {c.attribute.name: positions[c.attribute.name] for c in tests}
+    columns = {name: table.levels[at].decode(table.codes[at, rows]) for name, at in tested.items()}
+    return cells, Examples(Rows(len(rows), columns), cells.y, cells.weights, copies)
+
+
+def _allowed_codes(table: Table, condition: Condition) -> Bools:
+    name = condition.attribute.name
+    levels = table.levels[table.schema.positions[name]]
+    every_code = np.arange(levels.size + 1)
+    return Rows(len(every_code), {name: levels.decode(every_code)}).holds(condition)

@@ -1,0 +1,91 @@
+"""From worded rules to the model: fit the points on every row, round them, and sort the card."""
+
+import math
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from inducta.model import Condition, Rule, RuleSet
+from inducta.model.deciding import Decider
+from inducta.scorecard import working
+from inducta.scorecard.cells import condense
+from inducta.scorecard.points import Fit
+from inducta.table import Table
+from inducta.trace import Trace
+
+
+class Term(NamedTuple):
+    """A rule with a guess at its score, and what it must earn on the whole table to stay."""
+
+    conditions: tuple[Condition, ...]
+    target: int
+    score: float
+    price: float = 1e-9
+
+
+def terms_of(model: RuleSet) -> list[Term]:
+    unit, positions = math.log(2) / model.doubling, model.schema.class_positions
+    return [Term(r.conditions, positions[r.answer], sum(r.votes) * unit) for r in model.rules]
+
+
+def finish(
+    terms: Sequence[Term], table: Table, decider: Decider, doubling: int | None, trace: Trace
+) -> RuleSet:
+    n_classes = table.n_classes
+    cells, examples = condense(table, [term.conditions for term in terms])
+    guess = np.append(np.zeros(n_classes), [term.score for term in terms])
+    fit = Fit(cells, n_classes, [term.target for term in terms], guess)
+    fit.prune(np.array([term.price for term in terms]) / 2)
+    points, doubling = fit.whole_points(doubling)
+    rules = [
+        _rule(table, term.conditions, term.target, given)
+        for term, given in zip(terms, points[n_classes:].tolist(), strict=True)
+    ]
+    trace.step(working.rounding, rules, fit, points, doubling)
+    starts = (points[:n_classes] - points[:n_classes].min()).astype(np.float64)
+    model = RuleSet(
+        schema=table.schema,
+        rules=tuple(rule for rule in rules if any(rule.votes)),
+        default=Rule((), table.classes[0], votes=tuple(starts.tolist())),
+        combine="points",
+        doubling=float(doubling),
+    )
+    return in_reading_order(model.recount(examples, decider))
+
+
+def _rule(table: Table, conditions: tuple[Condition, ...], target: int, points: int) -> Rule:
+    if points < 0 and table.n_classes == 2:
+        target, points = 1 - target, -points
+    votes = tuple(float(points * (c == target)) for c in range(table.n_classes))
+    return Rule(conditions, table.classes[target], votes=votes)
+
+
+def in_reading_order(model: RuleSet) -> RuleSet:
+    """Rules on the same attributes together, from the attribute that moves the most points."""
+    sway = defaultdict[str, float](float)
+    for rule in model.rules:
+        assert rule.counts and model.totals
+        covered, whole = sum(rule.counts.weights), sum(model.totals.weights)
+        for condition in rule.conditions:
+            moved = abs(sum(rule.votes)) * min(covered, whole - covered) / whole
+            sway[condition.attribute.name] += moved / len(rule.conditions)
+    ranked = sorted(model.tested, key=lambda name: -round(sway[name], 9))
+
+    def rank(condition: Condition) -> int:
+        return ranked.index(condition.attribute.name)
+
+    def place(rule: Rule) -> tuple[Any, ...]:
+        return list(map(rank, rule.conditions)), list(map(_along, rule.conditions)), rule.votes
+
+    rules = [replace(r, conditions=tuple(sorted(r.conditions, key=rank))) for r in model.rules]
+    return replace(model, rules=tuple(sorted(rules, key=place)))
+
+
+def _along(condition: Condition) -> tuple[Any, ...]:
+    """Ranges from the lowest values up, then lists of values, then blanks."""
+    bounds = [bound for _, bound in condition.comparisons] or [math.inf]
+    is_upper = condition.low is not None
+    return bounds, is_upper, condition.negated, not condition.values, sorted(condition.values)

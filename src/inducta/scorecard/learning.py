@@ -1,0 +1,154 @@
+"""Learning a scorecard: add the rule that earns most for its price, refit, prune and revise.
+
+It lowers one sum throughout: the log loss, a penalty on large scores, and the rules' prices.
+"""
+
+import math
+
+import numpy as np
+
+from inducta.model import RuleSet
+from inducta.scorecard import working
+from inducta.scorecard.draft import Draft, Entry
+from inducta.scorecard.finishing import finish
+from inducta.scorecard.options import Scorecard
+from inducta.scorecard.sample import Sample
+from inducta.scorecard.search import Prices, Search, shortenings
+from inducta.scorecard.wording import worded
+from inducta.table import Table
+from inducta.trace import Trace
+
+CONDITION_PRICE = 0.5
+SHARE_OF_LOSS = 0.002
+JOINING_PRICE = 5.0
+BEAM_WIDTH, REVISING_WIDTH, FINALISTS = 4, 2, 3
+LAST_REVISIONS = 3
+MAX_RULES = 500
+
+
+def scorecard(table: Table, options: Scorecard, trace: Trace) -> RuleSet:
+    table.require_weight(2)
+    sample = Sample(table)
+    learning = Learning(Draft(sample), options, trace)
+    limit = MAX_RULES if options.max_rules is None else options.max_rules
+    if limit and table.n_attributes and np.count_nonzero(np.bincount(sample.y)) > 1:
+        if options.max_rules is not None:  # the best few of many beat the first few found
+            learning.improve(2 * limit + 2)
+        learning.improve(limit)
+    draft, prices = learning.draft, learning.prices
+    model = finish(worded(draft, prices), table, table.decider, options.doubling, trace)
+    _explain_size(model, draft, options, trace)
+    return model
+
+
+class Learning:
+    def __init__(self, draft: Draft, options: Scorecard, trace: Trace) -> None:
+        self.draft, self.options, self.trace = draft, options, trace
+        self.prices = self._prices_now()
+        self._best_bargain = self._progress = 0.0
+
+    def improve(self, limit: int) -> None:
+        """Give each class a rule in turn. Revise them all as they grow, and when none is added."""
+        draft = self.draft
+        # With two classes, points for one are points against the other.
+        classes = [1] if draft.n_classes == 2 else list(range(draft.n_classes))
+        wanting, revised_at, revisions_left = classes, 2, LAST_REVISIONS
+        for _ in range(2 * limit + 20):
+            self.prices, before = self._prices_now(), self._premises()
+            wanting = [target for target in wanting if self._add(target)]
+            self._refit(limit)
+            size = len(draft.entries)
+            is_settled = size == limit or self._premises() == before
+            if is_settled or size >= 1.5 * revised_at:
+                before = self._premises() if size < limit else before
+                for at in range(size):
+                    self._revise(at)
+                self._refit(limit)
+                wanting, revised_at = classes, max(size, 2)
+                revisions_left -= is_settled
+                if is_settled and (self._premises() == before or not revisions_left):
+                    return
+
+    def _prices_now(self) -> Prices:
+        """A big table must not buy a big card, so a condition must also save a share of the loss.
+
+        Conjunctions get cheaper as the loss falls, since less is left that could be noise.
+        """
+        draft, rate = self.draft, float(self.options.price)
+        per_class = draft.fit.loss / max(draft.n_classes - 1, 1)
+        unexplained = draft.fit.loss / (draft.first_loss or 1)
+        condition = CONDITION_PRICE + SHARE_OF_LOSS * per_class
+        return Prices(rate * condition, rate * JOINING_PRICE * unexplained, rate)
+
+    def _premises(self) -> set[object]:
+        return {(entry.premise, entry.target) for entry in self.draft.entries}
+
+    def _add(self, target: int) -> bool:
+        draft, price, length = self.draft, self.prices.of, int(self.options.max_length)
+        p, hits = draft.probability(target), draft.hits(target)
+        search = Search(draft.sample, p, hits, self.prices, per_price=True)
+        found = search.run([()], BEAM_WIDTH, length, length)[:FINALISTS]
+        offers = [draft.offer(Entry(c.premise, target, c.cover), p, hits) for c in found]
+        bargains = [round(offer.gain / price(offer.entry.premise), 9) for offer in offers]
+        bargain = max(bargains, default=0.0)
+        best = offers[bargains.index(bargain)] if bargain > 1 else None
+        self.trace.step(working.adding, draft, target, offers, best, self.prices)
+        self._report(bargain)
+        if best:
+            draft.add(best)
+        return best is not None
+
+    def _revise(self, at: int) -> None:
+        """Take a rule out, and put back the best that differs from it in a condition or two."""
+        draft, price, old = self.draft, self.prices.of, self.draft.entries[at]
+        hits = draft.hits(old.target)
+        p, shift = draft.without(old, hits)
+        search = Search(draft.sample, p, hits, self.prices, per_price=False)
+        seeds = [old.premise, *shortenings(old.premise)]
+        found = search.run(seeds, REVISING_WIDTH, 2, int(self.options.max_length))[:FINALISTS]
+        ahead = found[: next((n for n, c in enumerate(found) if c.premise == old.premise), None)]
+        if ahead:
+            offers = [draft.offer(old, p, hits, -shift)]
+            offers += [draft.offer(Entry(c.premise, old.target, c.cover), p, hits) for c in ahead]
+            profits = [round(offer.gain - price(offer.entry.premise), 9) for offer in offers]
+            if max(profits) > profits[0] + 0.01:
+                best = offers[profits.index(max(profits))]
+                self.trace.step(working.revising, draft, offers[0], best, self.prices)
+                draft.swap(at, best, shift)
+        self.trace.progress(self._progress)
+
+    def _refit(self, limit: int) -> None:
+        draft = self.draft
+        draft.refit()
+        while True:
+            prices = np.array([self.prices.of(entry.premise) for entry in draft.entries])
+            excess = len(prices) - limit
+            dropped = draft.prune(prices, math.ceil(excess / 4))
+            for entry, earned in dropped:
+                self.trace.step(working.dropping, draft, entry, earned, self.prices)
+            if len(draft.entries) <= limit:
+                return
+
+    def _report(self, bargain: float) -> None:
+        """Rules earn less and less for their price, and learning ends when that ratio is 1."""
+        self._best_bargain = max(self._best_bargain, bargain)
+        if bargain > 1:
+            reached = 1 - math.log(bargain) / math.log(self._best_bargain)
+            self._progress += max(0.0, reached**2 - self._progress) / self.draft.n_classes
+        self.trace.progress(self._progress)
+
+
+def _explain_size(model: RuleSet, draft: Draft, options: Scorecard, trace: Trace) -> None:
+    searched, table = len(draft.sample.rows), draft.sample.table
+    if searched < table.n_rows:
+        trace.note(
+            f"Rules were searched for on a sample of {searched:,} of the {table.n_rows:,} distinct "
+            "rows. Their points and counts come from all rows."
+        )
+    if options.max_rules is None and len(draft.entries) == MAX_RULES:
+        trace.note(f"The card stopped growing at {MAX_RULES} rules; --max-rules sets that limit.")
+    if not model.rules and options.max_rules != 0 and table.n_classes > 1:
+        trace.note(
+            "No rule earns its price, so every row gets the same answer. A lower price admits "
+            f"weaker rules: try --price {max(options.price / 4, 0.01):.2g}."
+        )

@@ -1,0 +1,155 @@
+"""Fitting the scores of given rules together, dropping those that do not pay, and rounding."""
+
+import math
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from inducta.arrays import Floats, Ints
+from inducta.kernels import in_parallel
+from inducta.scorecard.cells import Cells
+from inducta.scorecard.newton import invert, log_loss, penalty
+
+DOUBLINGS = (1, 2, 3, 4, 5, 10, 20)
+ROUNDING_LOSS, ROUNDING_ERRORS = 0.01, 0.005
+"""What rounding may add: a share of the penalised loss, and of the rows wrongly answered."""
+_START_RIDGE = 1e-3  # keeps the score of a class with no rows finite
+_CELLS_PER_PART, _MAX_PARTS = 20_000, 8
+
+
+class Loss(NamedTuple):
+    nats: float
+    wrong: float
+    pulls: Floats
+    curvatures: Floats
+
+
+class Fit:
+    """The scores that minimise the log loss of some cells plus a penalty on large scores."""
+
+    def __init__(self, cells: Cells, n_classes: int, classes: list[int], guess: Floats) -> None:
+        self.cells, self.n_classes = cells, n_classes
+        self.classes = np.array([*range(n_classes), *classes], dtype=np.int64)
+        # Only differences between starting scores matter, so the commonest class's is held at 0.
+        totals = np.bincount(cells.y, cells.weights, n_classes)
+        anchor = _first_least(-totals)
+        self._start_ridges = np.where(np.arange(n_classes) == anchor, totals.sum(), _START_RIDGE)
+        self.scores = guess - guess[anchor] * (np.arange(len(guess)) < n_classes)
+        self.objective, step = math.inf, np.zeros(len(guess))
+        for _ in range(100):
+            trial = self.scores + step
+            loss, _, pulls, curvatures = self.loss_at(trial, len(trial))
+            cost, ridges = self._penalty(trial)
+            if loss + cost > self.objective:
+                step /= 2
+                continue
+            self.scores, self.loss, self.objective = trial, loss, loss + cost
+            curvatures += np.tril(curvatures, -1).T + np.diag(
+                ridges + 1e-10 * curvatures.diagonal()
+            )
+            invert(curvatures)
+            self.spread = curvatures
+            """The scores' covariance: how each would move if another were held off its best."""
+            pulls -= ridges * trial
+            step = np.einsum("ij,j", self.spread, pulls)
+            if (step * pulls).sum() < 0.002 + 1e-5 * loss:
+                break
+            step *= min(1, 4 / np.abs(step).max())
+
+    def loss_at(self, scores: Floats, n_slopes: int = 0) -> Loss:
+        """The loss, with its derivatives if there is room. The parts do not depend on threads."""
+        height = len(self.cells.y)
+        n_parts = min(height // _CELLS_PER_PART + 1, _MAX_PARTS)
+        spans = pairwise(height * part // n_parts for part in range(n_parts + 1))
+        parts = in_parallel(
+            lambda span: self._part(scores, *span, np.empty((1, self.n_classes)), n_slopes),
+            spans,
+            height * len(scores) * (n_parts > 1),
+        )
+        return Loss(*(sum(each[1:], each[0]) for each in zip(*parts, strict=True)))
+
+    def _part(self, scores: Floats, start: int, stop: int, shares: Floats, n_slopes: int) -> Loss:
+        slopes = np.zeros(n_slopes), np.zeros((n_slopes, n_slopes))
+        work = np.empty((4, len(scores)), dtype=np.int64)
+        loss = log_loss(*self.cells, start, stop, self.classes, scores, shares, *slopes, work)
+        return Loss(*loss, *slopes)
+
+    def _penalty(self, scores: Floats) -> tuple[float, Floats]:
+        starts, rules = scores[: self.n_classes], scores[self.n_classes :]
+        costs, ridges = np.reshape([penalty(score) for score in rules.tolist()], (-1, 2)).T
+        cost = costs.sum() + (self._start_ridges * starts**2).sum() / 2
+        return float(cost), np.append(self._start_ridges, ridges)
+
+    def objective_at(self, scores: Floats) -> float:
+        return self.loss_at(scores).nats + self._penalty(scores)[0]
+
+    def probabilities(self) -> Floats:
+        """A row for each cell."""
+        shares = np.empty((len(self.cells.y), self.n_classes))
+        self._part(self.scores, 0, len(shares), shares, 0)
+        return shares
+
+    def prune(self, prices: Floats, at_least: int = 0) -> dict[int, float]:
+        """Zero the rules that earn less than their prices, or `at_least` the weakest few.
+
+        Returns what each of those earned, by its position among the rules.
+        """
+        first, dropped = self.n_classes, dict[int, float]()
+        untried = np.ones(len(prices), dtype=bool)
+        while untried.any():
+            variances = np.where(untried, self.spread.diagonal()[first:], 1)
+            estimates = np.where(untried, self.scores[first:] ** 2 / variances / 2, np.inf)
+            must = len(dropped) < at_least
+            rule = _first_least(estimates if must else estimates / prices)
+            if estimates[rule] >= prices[rule] and not must:
+                break
+            untried[rule] = False
+            # The estimate is too low for a rule with a large score, so the loss itself decides.
+            scores = _held_at(self.scores, self.spread, first + rule, 0.0)
+            earned = self.objective_at(scores) - self.objective
+            if must or earned < prices[rule]:
+                self.scores, self.objective = scores, self.objective + earned
+                self.spread = _without(self.spread, first + rule)
+                dropped[rule] = earned
+        return dropped
+
+    def whole_points(self, doubling: int | None) -> tuple[Ints, int]:
+        """The scores as points, on the given scale or the coarsest that loses little."""
+        most_wrong = self.loss_at(self.scores).wrong + ROUNDING_ERRORS * self.cells.weights.sum()
+        for scale in (int(doubling),) if doubling else DOUBLINGS:
+            unit = math.log(2) / scale
+            scores = self._rounded(unit)
+            is_close = self.objective_at(scores) <= self.objective * (1 + ROUNDING_LOSS)
+            if is_close and self.loss_at(scores).wrong <= most_wrong:
+                break
+        return np.round(scores / unit).astype(np.int64), scale
+
+    def _rounded(self, unit: float) -> Floats:
+        """Round the surest score first, and let those that are left make up for it each time."""
+        scores, spread, free = self.scores, self.spread, self.spread.diagonal() > 0
+        while free.any():
+            at = _first_least(np.where(free, spread.diagonal(), np.inf))
+            scores = _held_at(scores, spread, at, round(scores[at] / unit) * unit)
+            spread, free[at] = _without(spread, at), False
+        return scores
+
+
+def _held_at(scores: Floats, spread: Floats, at: int, value: float) -> Floats:
+    """The best scores, to second order, when one of them must have this value."""
+    moved: Floats = scores + spread[at] * ((value - scores[at]) / spread[at, at])
+    moved[at] = value
+    return moved
+
+
+def _without(spread: Floats, at: int) -> Floats:
+    """The covariance once a score is held still."""
+    left: Floats = spread - np.outer(spread[at], spread[at] / spread[at, at])
+    left[at] = left[:, at] = 0
+    return left
+
+
+def _first_least(values: Floats | Ints) -> int:
+    """Values that differ only by rounding error tie."""
+    least = values.min()
+    return int(np.argmax(values <= least + 1e-9 * abs(least)))

@@ -1,0 +1,134 @@
+"""The rows on which rules are searched for, and the selectors that can be made of their bins."""
+
+from functools import reduce
+from typing import NamedTuple
+
+import numpy as np
+
+from inducta.arrays import Bools, Floats, Ints
+from inducta.kernels import in_parallel
+from inducta.model import Condition
+from inducta.table import Table
+
+MAX_ROWS = 50_000
+MAX_CELLS = 2**25
+MAX_BINS = 256
+MANY_VALUES, CHEAPEST_LISTING = 64, 0.15
+AT_MOST, ABOVE = 0, 1
+_COVERS_KEPT = 1_000
+_BLOCK = 1 << 17
+
+
+class Selector(NamedTuple):
+    """A condition, as the bins of one attribute that it allows. The last bin is the blank."""
+
+    attribute: int
+    side: int
+    """For a number, AT_MOST or ABOVE."""
+    allowed: bytes
+    listing: float
+    """The extra price of naming a category's values."""
+
+    @property
+    def mask(self) -> Bools:
+        return np.frombuffer(self.allowed, dtype=bool)
+
+
+Premise = tuple[Selector, ...]
+"""A conjunction, in sorted order."""
+
+
+class Sample:
+    """A table's rows, or a fair part of a big table's, in an order that is not the file's."""
+
+    def __init__(self, table: Table) -> None:
+        self.table = table
+        self.rows, self.weights = draw(table)
+        self.y = table.y[self.rows]
+        self.everything = np.ones(len(self.rows), dtype=bool)
+        binned = in_parallel(self._bin, range(table.n_attributes), table.codes.size)
+        self.bin_of_level = [bin_of_level for bin_of_level, _ in binned]
+        self.columns = [column for _, column in binned]
+        shape = table.n_attributes, len(self.rows)
+        self.bins = np.ascontiguousarray(np.array(self.columns, np.uint16).reshape(shape).T)
+        widths = [bin_of_level[-1] + 1 for bin_of_level in self.bin_of_level]
+        self.starts = np.cumsum([0, *widths]).astype(np.uint32)
+        """Where each attribute's bins begin in a histogram."""
+        self.is_ordered: list[bool] = table.is_ordered.tolist()
+        self.numbers = np.flatnonzero(table.is_ordered)
+        self.categories = np.flatnonzero(~table.is_ordered)
+        self.listing_rates = np.clip(table.sizes / MANY_VALUES, CHEAPEST_LISTING, 1.0)
+        """The more values there are to pick from, the more a set must earn for each."""
+        self._passing: dict[Selector, Bools] = {}
+        self.has_pool = np.array([level.attribute.has_rare_values for level in table.levels], bool)
+
+    def codes(self, attribute: int) -> Ints:
+        return np.asarray(self.table.codes[attribute].take(self.rows))
+
+    def _bin(self, attribute: int) -> tuple[Ints, Ints]:
+        codes, size = self.codes(attribute), self.table.sizes[attribute]
+        bin_of_level = np.arange(size + 1)
+        if self.table.is_ordered[attribute] and size > MAX_BINS:
+            bin_of_level = _even_bins(np.bincount(codes, self.weights, size + 1)[:-1])
+        return bin_of_level, bin_of_level.astype(np.uint16)[codes]
+
+    def passing(self, selector: Selector) -> Bools:
+        if selector not in self._passing:
+            if len(self._passing) == _COVERS_KEPT:
+                self._passing.clear()
+            self._passing[selector] = selector.mask.take(self.columns[selector.attribute])
+        return self._passing[selector]
+
+    def cover(self, premise: Premise) -> Bools:
+        return reduce(np.logical_and, map(self.passing, premise)) if premise else self.everything
+
+    def condition(self, selector: Selector) -> Condition:
+        """The selector in the user's terms, by the shorter list where it names values."""
+        levels = self.table.levels[selector.attribute]
+        allowed = selector.mask[self.bin_of_level[selector.attribute]]
+        known = np.flatnonzero(allowed[:-1]).tolist()
+        if not levels.attribute.is_ordered:
+            return levels.among(allowed, negated=len(known) > max(levels.size / 2, 1))
+        first, last = (known[0], known[-1]) if known else (1, 0)
+        return levels.between(first, last, or_missing=bool(allowed[-1]))
+
+
+def _even_bins(weights: Ints | Floats) -> Ints:
+    """Half of the cuts part the weight evenly and half the values, so a thin tail has its share."""
+    shares = weights / (weights.sum() or 1) + 1 / len(weights)
+    middles = (np.cumsum(shares) - shares / 2) / 2
+    bins = np.unique((middles * MAX_BINS).astype(np.int64), return_inverse=True)[1]
+    return np.append(bins, bins[-1] + 1)
+
+
+def draw(table: Table) -> tuple[Ints, Floats]:
+    """Rows and the weight that each stands for. A row's own hash decides whether it is drawn.
+
+    The classes share the room equally, so a rare one is taken whole.
+    """
+    room = min(MAX_ROWS, MAX_CELLS // max(table.n_attributes, 2 * table.n_classes))
+    weights, keys = table.weights, table.keys
+    if table.n_rows <= room:
+        rows = np.argsort(keys, kind="stable")
+        return rows, weights[rows]
+    sizes = np.bincount(table.y, minlength=table.n_classes)
+    share = _equal_share(sizes, room)
+    totals = np.bincount(table.y, weights, table.n_classes)
+    # A drawn row stands for this much weight, or for its own if that is more.
+    stands_for = np.array([float(f"{total:.9g}") for total in totals / share]) * (sizes > share)
+
+    def drawn_from(start: int) -> Ints:
+        block = slice(start, start + _BLOCK)
+        luck = (keys[block] >> np.uint64(32)).astype(np.uint32) * 2.0**-32
+        return start + np.flatnonzero(luck * stands_for.take(table.y[block]) < weights[block])
+
+    rows = np.concatenate(in_parallel(drawn_from, range(0, table.n_rows, _BLOCK), table.codes.size))
+    rows = rows[np.argsort(keys[rows], kind="stable")]
+    return rows, np.maximum(weights[rows], stands_for[table.y[rows]])
+
+
+def _equal_share(sizes: Ints, room: int) -> float:
+    """The most rows that each class may have, when the small ones pass on what they leave."""
+    rising = np.sort(sizes)
+    shares = (room - (np.cumsum(rising) - rising)) / np.arange(len(sizes), 0, -1)
+    return float(shares[np.argmax(shares < rising)])
