@@ -68,6 +68,7 @@ def test_finding_levels(n_levels):
     rng = np.random.default_rng(n_levels)
     tops = np.append(np.sort(rng.normal(size=n_levels - 1)), np.inf)
     values = np.concatenate([rng.normal(size=600), tops, [np.nan, -np.inf]])
+    values = np.concatenate([values, np.nextafter(tops, -np.inf), [1e300, -1e300]])
     codes = np.empty(len(values), np.uint16)
     find_levels(values, tops, codes)
     assert codes.tolist() == np.searchsorted(tops, values).tolist()
@@ -81,6 +82,21 @@ def test_landmarks_depend_only_on_each_classes_values():
     assert set(values[again][landmarks(values[again], y[again], 2)]) == found
     assert found >= {*values[:20], values.min(), values.max()}
     assert 532 <= len(found) <= 534
+
+
+def test_taking_rows_off_a_tally():
+    rng = np.random.default_rng(0)
+    codes, sizes = rng.integers(0, 40, (3, 200), np.uint16), np.full(3, 39)
+    y, weights = rng.integers(0, 2, 200, np.uint16), rng.integers(1, 4, 200) * 1.0
+
+    def of(rows):
+        rows = np.arange(200, dtype=np.uint32)[rows]
+        return tally(codes, sizes, np.arange(3), rows, y[rows], weights[rows], 2)
+
+    for found, expected in zip(
+        of(slice(200)).without(of(slice(150))), of(slice(150, 200)), strict=True
+    ):
+        assert found.tolist() == expected.tolist()
 
 
 def test_impurity():

@@ -1,6 +1,7 @@
 import math
 from datetime import date
 from decimal import Decimal
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
@@ -10,7 +11,7 @@ import pytest
 from inducta import ID3Classifier, InputError
 from inducta.table import encode
 from inducta.table.judging import cost_matrix
-from inducta.table.thresholds import threshold
+from inducta.table.thresholds import threshold, thresholds_between
 from tests.support import random_table
 
 
@@ -40,6 +41,14 @@ def test_a_threshold_parts_extreme_values(low):
     for high in (math.nextafter(low, math.inf) if low > -math.inf else -3.0, math.inf):
         assert low <= threshold(low, high) < high
         assert math.isfinite(threshold(low, high))
+
+
+@pytest.mark.parametrize("scale", [1e-20, 1e-4, 1, 300, 1e9, 1e20])
+def test_many_thresholds_at_once_equal_one_at_a_time(scale):
+    values = np.sort(np.random.default_rng(0).normal(size=300)) * scale
+    assert thresholds_between(values, False).tolist() == [
+        threshold(*gap) for gap in pairwise(values)
+    ]
 
 
 def test_dates_are_ordered_and_print_as_dates():

@@ -18,7 +18,7 @@ Result = TypeVar("Result")
 # Below this many cells, handing work to a thread costs more than it saves.
 CELLS_WORTH_THREADS = 200_000
 
-_threads: ContextVar[int] = ContextVar("threads", default=1)
+_threads: ContextVar[int] = ContextVar("threads", default=0)  # 0 means every core
 
 
 def kernel(function: Function) -> Function:
@@ -57,7 +57,7 @@ def using_threads(n_jobs: int | None) -> Iterator[None]:
 
 def threads_for(cells: int) -> int:
     """How many threads a job that touches so many cells should use."""
-    return _threads.get() if cells >= CELLS_WORTH_THREADS else 1
+    return (_threads.get() or count_threads(None)) if cells >= CELLS_WORTH_THREADS else 1
 
 
 def in_parallel(work: Callable[[Item], Result], items: Iterable[Item], cells: int) -> list[Result]:

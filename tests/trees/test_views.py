@@ -1,3 +1,4 @@
+import polars as pl
 import pytest
 
 from inducta import C45Classifier, ID3Classifier
@@ -27,3 +28,11 @@ def test_a_tree_as_rules_has_merged_conditions_and_true_counts(seed):
     assert all(
         len({c.attribute for c in rule.conditions}) == len(rule.conditions) for rule in rules.rules
     )
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_many_rows_at_once_stop_where_a_few_do(seed):
+    tree = random_model(seed, "tree")
+    X = random_rows(seed, tree.schema, 300)
+    many = tree.stops(tree.rows_of(pl.concat([X] * 90)))
+    assert many.tolist() == tree.stops(tree.rows_of(X)).tolist() * 90

@@ -21,6 +21,11 @@ class Tally(NamedTuple):
         entries = slice(self.starts[position], self.starts[position + 1])
         return self.levels[entries], self.weights[entries]
 
+    def without(self, part: "Tally") -> "Tally":
+        """What is left when some of its rows go. This uses it up, and needs whole weights."""
+        used = _subtract(*self, *part)
+        return Tally(self.starts, self.levels[:used], self.weights[:used])
+
 
 def tally(
     codes: Ints, sizes: Ints, attributes: Ints, rows: Ints, y: Ints, weights: Floats, n_classes: int
@@ -80,4 +85,27 @@ def _fill(
             for i in range(len(rows)):
                 sums[slots[column[rows[i]]], y[i]] += weights[i]
         starts[position + 1] = used
+    return used
+
+
+@kernel
+def _subtract(
+    starts: Ints,
+    levels: Ints,
+    sums: Floats,
+    part_starts: Ints,
+    part_levels: Ints,
+    part_sums: Floats,
+) -> int:
+    used = entry = other = 0
+    for position in range(1, len(starts)):
+        while entry < starts[position]:
+            is_shared = other < part_starts[position] and part_levels[other] == levels[entry]
+            total = 0.0
+            for c in range(sums.shape[1]):
+                sums[used, c] = sums[entry, c] - (part_sums[other, c] if is_shared else 0.0)
+                total += sums[used, c]
+            levels[used] = levels[entry]
+            used, entry, other = used + (total > 0), entry + 1, other + is_shared
+        starts[position] = used
     return used

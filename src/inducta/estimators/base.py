@@ -14,6 +14,7 @@ from inducta.cluster.learning import fit_gathered, gather
 from inducta.cluster.partitions import frame_partitions
 from inducta.errors import InputError
 from inducta.fitting import encode_for, fit
+from inducta.kernels import using_threads
 from inducta.learner import Learner
 from inducta.model import Model
 from inducta.model.frames import Column, Columns, Frame, as_array
@@ -99,11 +100,13 @@ class Classifier(ClassifierMixin, TableEstimator, Learner):
 
     def predict(self, X: Any) -> Any:
         frame = X if is_dask_dataframe(X) else self._later_frame(X)
-        return self.model_.predict(frame)
+        with using_threads(self.n_jobs):
+            return self.model_.predict(frame)
 
     def predict_proba(self, X: Any) -> Any:
         frame = X if is_dask_dataframe(X) else self._later_frame(X)
-        return self.model_.predict_proba(frame)
+        with using_threads(self.n_jobs):
+            return self.model_.predict_proba(frame)
 
 
 def flat(y: Any) -> Any:

@@ -33,7 +33,9 @@ class Column:
     def as_category(self) -> "Column":
         if self.kind == "category":
             return self
-        found, first, codes = np.unique(self.data, return_index=True, return_inverse=True)
+        found = np.unique(self.data)
+        codes, first = np.searchsorted(found, self.data), np.empty(len(found), np.int64)
+        first[codes[::-1]] = np.arange(len(codes))[::-1]
         values = [None if value != value else value for value in found.tolist()]
         if self.kind == "date":
             values = [None if value is None else spell_date(value) for value in values]
@@ -72,12 +74,6 @@ class Frame:
             if count > 1:
                 places = [str(at + 1) for at, other in enumerate(self.names) if other == name]
                 raise InputError(f"Columns {' and '.join(places)} are all called {name!r}.")
-
-    @property
-    def matrix(self) -> Any:
-        """The array behind the frame, if it is one of numbers; otherwise None."""
-        source = self._source
-        return source if isinstance(source, np.ndarray) and source.dtype.kind in "fiu" else None
 
     def column(self, position: int) -> Column:
         source, name = self._source, self.names[position]
@@ -161,6 +157,9 @@ def _from_series(series: Any, name: str) -> Column:
 def _from_array(array: Any, name: str) -> Column:
     if array.dtype.kind in "fiu":
         return Column("number", array)
+    if array.dtype.kind == "b":
+        seen = Column("number", array.view(np.uint8)).as_category()
+        return Column("category", seen.data, tuple(map(bool, seen.values)))
     if array.dtype.kind == "M":
         seconds = (array.astype("datetime64[us]") - np.datetime64(0, "us")) / np.timedelta64(1, "s")
         return Column("date", seconds)

@@ -1,9 +1,10 @@
 """A decision tree, held flat so that nothing recurses over it."""
 
+import sys
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
@@ -17,6 +18,12 @@ from inducta.model.rule import Counts, Rule
 from inducta.model.ruleset import RuleSet
 from inducta.model.schema import Label
 from inducta.model.spelling import spell
+
+if TYPE_CHECKING:
+    from inducta.model.walking import Walker
+
+_ROWS_WORTH_A_KERNEL = 500
+_ROWS_WORTH_NUMBA = 2_000_000  # loading it takes as long as walking this many rows without it
 
 
 @dataclass(frozen=True, slots=True)
@@ -131,10 +138,19 @@ class Tree(Model):
 
     def stops(self, rows: Rows) -> Ints:
         """The node at which each row stops."""
+        if rows.height >= (_ROWS_WORTH_A_KERNEL if "numba" in sys.modules else _ROWS_WORTH_NUMBA):
+            return self._walker.stops(rows)
         stops = np.zeros(rows.height, dtype=np.int32)
         for position, among in self.reach(rows):
             stops[among] = position
         return stops
+
+    @cached_property
+    def _walker(self) -> "Walker":
+        from inducta.model.walking import Walker
+
+        branches = [[(child, self.branch(child)) for child in below] for below in self.children]
+        return Walker(branches, self.tested)
 
     def decide(self, rows: Rows) -> Ints:
         return self._answers.take(self.stops(rows))

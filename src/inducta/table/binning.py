@@ -4,7 +4,7 @@ Bins depend only on which values each class has, not on their order, repeats or 
 weight of k still equals k copies, and the partitions of a table agree with the whole.
 """
 
-from itertools import pairwise
+from typing import Any
 
 import numpy as np
 
@@ -12,10 +12,11 @@ from inducta.arrays import Floats, Ints, Words
 from inducta.kernels import kernel
 from inducta.model import Attribute
 from inducta.table.levels import Levels
-from inducta.table.thresholds import threshold
+from inducta.table.thresholds import thresholds_between
 
 MAX_EXACT_VALUES = 2**15
 BINS = 1024
+_ROWS_WORTH_A_KERNEL = 500
 
 
 def ordered_levels(
@@ -28,9 +29,8 @@ def ordered_levels(
     if exact or len(found) <= MAX_EXACT_VALUES:
         return Levels(attribute, found)
     rows = landmarks(values, y, n_classes)
-    marks = distinct(_with_margins(values[rows], y[rows])).tolist()
-    is_date = attribute.kind == "date"
-    return Levels.cut_at(attribute, [threshold(*gap, is_date) for gap in pairwise(marks)])
+    marks = distinct(_with_margins(values[rows], y[rows]))
+    return Levels.cut_at(attribute, thresholds_between(marks, attribute.kind == "date"))
 
 
 def _with_margins(marks: Floats, y: Ints) -> Floats:
@@ -57,51 +57,87 @@ def landmarks(values: Floats, y: Ints, n_classes: int) -> Ints:
 
     Every class gets the same share, so that a rare one has cuts close around it.
     """
-    hashes = np.full((n_classes, max(BINS // n_classes, 8)), 2**64 - 1, dtype=np.uint64)
-    rows, extremes = np.full(hashes.shape, -1, np.int64), np.full((n_classes, 2), -1, np.int64)
-    ranges = np.tile([np.inf, -np.inf], (n_classes, 1))
-    _keep_smallest_hashes(values, y, hashes, rows, ranges, extremes)
-    found = np.concatenate([rows.ravel(), extremes.ravel()])
-    return found[found >= 0]
+    share, values = max(BINS // n_classes, 8), read_only(values)
+    # Guess how small the winning hashes are, which saves most insertions; widen if that was wrong.
+    reach = 2 * share / np.maximum(np.bincount(y[:: 1 + len(y) // 4096], minlength=n_classes), 0.01)
+    reach = np.minimum(reach / (1 + len(y) // 4096), 1)
+    while True:
+        limits = np.array([min(int(r * 2**64), 2**64 - 1) for r in reach], dtype=np.uint64)
+        hashes, rows = (
+            np.repeat(limits[:, None], share, axis=1),
+            np.full((n_classes, share + 2), -1),
+        )
+        _keep_smallest_hashes(values, y, hashes, rows, np.tile([np.inf, -np.inf], (n_classes, 1)))
+        if not (is_short := (rows[:, share - 1] < 0) & (reach < 1)).any():
+            return np.asarray(rows[rows >= 0])
+        reach[is_short] = 1
 
 
 @kernel
 def _keep_smallest_hashes(
-    values: Floats, y: Ints, hashes: Words, rows: Ints, ranges: Floats, extremes: Ints
+    values: Floats, y: Ints, hashes: Words, rows: Ints, ranges: Floats
 ) -> None:
+    """Each class's rows end with those of its least and greatest value."""
     last = hashes.shape[1] - 1
     for row in range(len(values)):
         value, c = values[row], y[row]
         if value < ranges[c, 0]:
-            ranges[c, 0], extremes[c, 0] = value, row
+            ranges[c, 0], rows[c, last + 1] = value, row
         if value > ranges[c, 1]:
-            ranges[c, 1], extremes[c, 1] = value, row
+            ranges[c, 1], rows[c, last + 2] = value, row
         key = np.float64(value + 0.0).view(np.uint64)
         key = (key ^ (key >> np.uint64(32))) * np.uint64(0xD6E8FEB86659FD93)
         key = (key ^ (key >> np.uint64(32))) * np.uint64(0x9E3779B97F4A7C15)
         if key < hashes[c, last] and value == value:
-            place = last
-            while place and hashes[c, place - 1] >= key:
-                place -= 1
+            place, end = 0, last
+            while place < end:
+                middle = (place + end) // 2
+                place, end = (middle + 1, end) if hashes[c, middle] < key else (place, middle)
             if hashes[c, place] != key:
                 for slot in range(last, place, -1):
                     hashes[c, slot], rows[c, slot] = hashes[c, slot - 1], rows[c, slot - 1]
                 hashes[c, place], rows[c, place] = key, row
 
 
-@kernel
+def read_only(values: Any) -> Floats:
+    """Contiguous doubles as one type of array, so that a kernel is compiled for them once."""
+    view: Floats = np.require(values, np.float64, "C").view()
+    view.flags.writeable = False
+    return view
+
+
 def find_levels(values: Floats, tops: Floats, codes: Ints) -> None:
-    """Each value's level. A block of binary searches moves in step, so that none waits."""
-    found = np.empty(256, np.uint64)
-    for start in range(0, len(values), 256):
-        block, out = values[start : start + 256], codes[start : start + 256]
-        for i in range(len(block)):
-            found[i] = 0
-        left = len(tops)
-        while left > 1:
-            half = np.uint64(left // 2)
-            for i in range(len(block)):
-                found[i] += half * np.uint64(tops[found[i] + half - np.uint64(1)] < block[i])
-            left -= left // 2
-        for i in range(len(block)):
-            out[i] = found[i] if block[i] == block[i] else np.uint64(len(tops))
+    """Fill in each value's level: the first whose top is not below it, or one more for a blank."""
+    if len(values) < _ROWS_WORTH_A_KERNEL or len(tops) < 2:
+        codes[:] = np.searchsorted(tops, values)
+        return
+    # An even grid over the bulk of the levels leaves one or two to search in most of its cells.
+    low, high = np.clip(tops[[len(tops) // 128, -2 - len(tops) // 128]], -1e150, 1e150).tolist()
+    n_cells = min(16 * len(tops), max(2**14, 2 * len(tops)))
+    scale = n_cells / max(high - low, 1e-150)
+    _search_grid(
+        read_only(values), read_only(tops), low, scale, np.zeros(n_cells + 2, np.uint32), codes
+    )
+
+
+@kernel
+def _search_grid(
+    values: Floats, tops: Floats, low: float, scale: float, starts: Ints, codes: Ints
+) -> None:
+    last = len(starts) - 2.0
+    for top in tops:
+        starts[int(min(max((top - low) * scale, 0.0), last)) + 1] += 1
+    for at in range(1, len(starts)):
+        starts[at] += starts[at - 1]
+    one = np.uint64(1)
+    for row in range(len(values)):
+        value = values[row]
+        if value != value:
+            codes[row] = len(tops)
+            continue
+        cell = np.uint64(np.int64(min(max((value - low) * scale, 0.0), last)))
+        first, end = np.uint64(starts[cell]), np.uint64(starts[cell + one])
+        while end - first > one:
+            middle = (first + end) >> one
+            first, end = (middle, end) if tops[middle - one] < value else (first, middle)
+        codes[row] = first + np.uint64(tops[first] < value)

@@ -161,9 +161,7 @@ def category_levels(name: str, column: Column, weights: Floats, pool_rare: bool)
 def column_codes(column: Column, levels: Levels) -> Ints:
     codes: Ints = empty_codes([levels], len(column.data))[0]
     if levels.attribute.is_ordered:
-        values = np.require(column.data, np.float64, "C").view()
-        values.flags.writeable = False  # one type of array means one compiled kernel
-        find_levels(values, levels.tops, codes)
+        find_levels(column.numbers(), levels.tops, codes)
         return codes
     ranks = {value: code for code, value in enumerate(levels.values)}
     lookup = [*(ranks.get(value, len(ranks)) for value in column.values), levels.size]

@@ -3,6 +3,10 @@
 import math
 from itertools import count
 
+import numpy as np
+
+from inducta.arrays import Floats
+
 _TIME_UNITS = (86_400, 3_600, 60, 1)
 
 
@@ -31,3 +35,24 @@ def threshold(low: float, high: float, is_date: bool = False) -> float:
     # The nearest to the middle may be `high` itself; `low` is then just as near.
     candidates = (round(near, places) for places in count(first) for near in (middle, low))
     return next(t for t in candidates if low <= t < high) + 0.0
+
+
+def thresholds_between(values: Floats, is_date: bool) -> Floats:
+    """The threshold in each gap between sorted values; ordinary numbers are done all at once."""
+    low, high = values[:-1], values[1:]
+    found = np.full(len(low), np.nan)
+    with np.errstate(all="ignore"):
+        middle = low / 2 + high / 2
+        places = -np.floor(np.log10(np.maximum(abs(middle), 1)))
+        for _ in range(0 if is_date else 12):  # so few digits are exact in doubles
+            scale = 10 ** abs(places)
+            for near in (middle, low):
+                rounded = np.where(
+                    places < 0, np.rint(near / scale) * scale, np.rint(near * scale) / scale
+                )
+                fits = np.isnan(found) & (low <= rounded) & (rounded < high) & (abs(middle) < 1e15)
+                found[fits] = rounded[fits] + 0.0
+            places += 1
+    for gap in np.flatnonzero(np.isnan(found)):
+        found[gap] = threshold(low[gap], high[gap], is_date)
+    return found

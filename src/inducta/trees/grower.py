@@ -2,15 +2,17 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 import numpy as np
 
 from inducta.arrays import Floats, Ints
+from inducta.counting.tally import Tally
 from inducta.model import Condition, Counts, Node, Tree
 from inducta.table import Table
 from inducta.trace import Trace
 from inducta.trees.options import TreeLearner
-from inducta.trees.splits import Split, partition
+from inducta.trees.splits import Split
 
 
 @dataclass(slots=True, eq=False)
@@ -23,6 +25,8 @@ class Bud:
     depth: int = 0
     split: Split | None = None
     children: list["Bud"] = field(default_factory=list, repr=False)
+    inheritance: tuple[list[Tally], Ints] | None = field(default=None, repr=False)
+    """Tallies, and the rows to take off them to get its own, when that is less work than counting."""
 
     @property
     def errors(self) -> float:
@@ -54,6 +58,7 @@ def grow(table: Table, choose: Choose, options: TreeLearner, trace: Trace) -> Bu
         else:
             settled += len(node.rows)
             trace.progress(settled / table.n_rows)
+        node.inheritance = None
     return root
 
 
@@ -81,26 +86,14 @@ def bottom_up(root: Bud) -> list[Bud]:
 
 def divide(table: Table, node: Bud, split: Split) -> None:
     """Give the node a child for each branch of the split."""
-    ends = np.zeros(split.n_branches + 1, np.int64)
-    sums = np.zeros((split.n_branches + 1, 2, table.n_classes))
-    partition(
-        table.codes[split.attribute],
-        split.route,
-        split.boundary,
-        table.levels[split.attribute].size,
-        node.rows,
-        table.y,
-        table.weights,
-        table.copies,
-        np.empty((2, len(node.rows)), np.uint32),
-        ends,
-        sums,
-    )
-    node.split = split
-    node.children = [
-        Bud(node.rows[ends[b] : ends[b + 1]], sums[b + 1, 0], sums[b + 1, 1], node, node.depth + 1)
-        for b in range(split.n_branches)
-    ]
+    ends, sums = split.sort_rows(table, node.rows)
+    node.split, node.children = split, []
+    for (start, end), (weights, copies) in zip(pairwise(ends), sums[1:], strict=True):
+        child = Bud(node.rows[start:end], weights, copies, node, node.depth + 1)
+        if node.inheritance and end - start > len(node.rows) / 2:
+            others = np.concatenate([node.rows[:start], node.rows[end:]])
+            child.inheritance = node.inheritance[0], others
+        node.children.append(child)
 
 
 def regrow(table: Table, pattern: Bud, root: Bud) -> list[tuple[Bud, Bud]]:

@@ -1,16 +1,19 @@
 """A split sends each level of one attribute down a branch, or stops it at the node."""
 
 from dataclasses import dataclass
+from functools import partial
+from itertools import pairwise
 from typing import Self
 
 import numpy as np
 
 from inducta.arrays import Floats, Ints
-from inducta.kernels import kernel
+from inducta.kernels import in_parallel, kernel
 from inducta.model import Condition
-from inducta.table import Levels
+from inducta.table import Levels, Table
 
 STOP = -1
+_BLOCK = 1 << 16
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,6 +47,22 @@ class Split:
         return self.route[
             np.where(codes == blank, 2, codes > self.boundary) if is_threshold else codes
         ]
+
+    def sort_rows(self, table: Table, rows: Ints) -> tuple[list[int], Floats]:
+        """`partition`, for any number of rows. Blocks are fixed, so threads change no sum."""
+        if len(rows) > _BLOCK:
+            blocks = [rows[start : start + _BLOCK] for start in range(0, len(rows), _BLOCK)]
+            done = in_parallel(partial(self.sort_rows, table), blocks, 8 * len(rows))
+            bounds = np.array([[0, *ends] for ends, _ in done])
+            groups = (zip(blocks, *pair, strict=True) for pair in pairwise(bounds.T))
+            rows[:] = np.concatenate([block[a:b] for group in groups for block, a, b in group])
+            return bounds[:, 1:].sum(axis=0).tolist(), np.sum([sums for _, sums in done], axis=0)
+        ends = np.zeros(self.n_branches + 1, np.int64)
+        sums = np.zeros((self.n_branches + 1, 2, table.n_classes))
+        column, blank = table.codes[self.attribute], table.levels[self.attribute].size
+        cases, spare = (table.y, table.weights, table.copies), np.empty((2, len(rows)), np.uint32)
+        partition(column, self.route, self.boundary, blank, rows, *cases, spare, ends, sums)
+        return ends.tolist(), sums
 
     def conditions(self, levels: Levels) -> list[Condition]:
         attribute = levels.attribute

@@ -31,25 +31,29 @@ class Splitter:
         self._unscored = np.zeros(table.n_attributes, SCORE)
         self._unscored["gain"] = -np.inf
         self._widest = int(table.sizes.max(initial=0)) + 1
+        self._is_whole = np.array_equal(table.weights, np.rint(table.weights))
 
     def score(self, node: Bud) -> Any:
         """A SCORE for each attribute."""
-        table, rows = self.table, node.rows
-        scores = self._unscored.copy()
-        y, weights = table.y.take(rows), table.weights.take(rows)
-
-        def score_batch(batch: Ints) -> None:
-            found = tally(table.codes, table.sizes, batch, rows, y, weights, table.n_classes)
-            self.scan(found, batch, scores)
-
+        table, scores = self.table, self._unscored.copy()
+        inherited, rows = node.inheritance or ([], node.rows)
         cells = len(rows) * table.n_attributes
-        room = min(len(rows), self._widest) * table.n_attributes * table.n_classes
-        n_batches = min(table.n_attributes, max(threads_for(cells), 1 + room // _TALLY_CELLS))
-        if n_batches > 1:
-            batches = [self._attributes[first::n_batches].copy() for first in range(n_batches)]
-            in_parallel(score_batch, batches, cells)
-        else:
-            score_batch(self._attributes)
+        y, weights = in_parallel(lambda array: array.take(rows), (table.y, table.weights), cells)
+        room = min(len(node.rows), self._widest) * table.n_attributes * table.n_classes
+        n_batches = len(inherited) or max(threads_for(cells), 1 + room // _TALLY_CELLS)
+        keeps = self._is_whole and len(node.rows) > 4 * self._widest + 500 and room < _TALLY_CELLS
+
+        def score_batch(number: int) -> list[Tally]:
+            batch = np.ascontiguousarray(self._attributes[number::n_batches])
+            found = tally(table.codes, table.sizes, batch, rows, y, weights, table.n_classes)
+            found = inherited[number].without(found) if inherited else found
+            self.scan(found, batch, scores)
+            return [found] if keeps else []
+
+        kept = [
+            found for batch in in_parallel(score_batch, range(n_batches), cells) for found in batch
+        ]
+        node.inheritance = (kept, rows[:0]) if kept else None
         return scores
 
     def scan(self, found: Tally, attributes: Ints, scores: Any) -> None:
