@@ -48,7 +48,7 @@ def load_for(
     """A model, and the table's rows as it needs them. Notes on the model come with the first batch.
 
     The table supplies what typed rules do not declare: its columns' names and kinds and, with
-    `with_target`, the classes. These are in `target`, else the model's target, else the last column.
+    `with_target`, the classes. Their column is `target`, else the model's, else the last.
     """
     from inducta.read import read_for_model
     from inducta.sampling import sampled

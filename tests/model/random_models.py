@@ -1,5 +1,7 @@
 """Random models of every kind, with awkward names, and rows that probe their edges."""
 
+from functools import cache
+
 import numpy as np
 import polars as pl
 
@@ -10,6 +12,7 @@ from inducta.model.spelling import to_moment
 KINDS = ["tree", "first", "vote", "points"]
 WORDS = ["a", "B", "b", "light rain", "nuts, bolts", "м'ясо", '2 "inch"', "0<=X<200", "R&D <new>"]
 WORDS += ["<script>", "007", "NA", "a or missing", "x\\y", "100%", "=1+1", "'; --", "{v}", "a\nb"]
+NAMES = ["age", "select", "вік", "a b", 'q"x', "o'k", "class", "<b>", "1st", "a.b"]
 BOUNDS = [-2.5, 0.0, 3e-7, 0.1, 1.0000000000000002, 7.0, 1e9]
 DAYS = [86_400.0 * day for day in (19_000, 19_001, 19_400)]
 
@@ -19,16 +22,14 @@ def pick(rng, items, n=None):
     return chosen if n else chosen[0]
 
 
-def random_schema(rng):
-    names = pick(
-        rng, ["age", "select", "вік", "a b", 'q"x', "o'k", "class", "<b>", "1st", "a.b"], 7
-    )
-    attributes = [Attribute(name, "category", tuple(pick(rng, WORDS, 4))) for name in names[:2]]
+def random_schema(rng, words=None):
+    names, words = pick(rng, words or NAMES, 7), words or WORDS
+    attributes = [Attribute(name, "category", tuple(pick(rng, words, 4))) for name in names[:2]]
     attributes += [Attribute(name, "number") for name in names[2:4]]
     attributes += [Attribute(names[4], "date")]
     attributes += [Attribute(names[5], "category", pick(rng, [(True, False), (3, 1, 20)]))]
     n_classes = int(rng.integers(2, 5))
-    labels = pick(rng, [pick(rng, WORDS, n_classes), [2, 10, 30, -1][:n_classes], [False, True]])
+    labels = pick(rng, [pick(rng, words, n_classes), [2, 10, 30, -1][:n_classes], [False, True]])
     return Schema(tuple(attributes), names[6], tuple(sorted(labels)))
 
 
@@ -62,9 +63,9 @@ def random_condition(rng, attribute):
     return condition
 
 
-def random_model(seed, kind):
+def random_model(seed, kind, words=None):
     rng = np.random.default_rng(seed)
-    schema = random_schema(rng)
+    schema = random_schema(rng, words)
     classes, n = schema.classes, len(schema.classes)
     costs = tuple(map(tuple, (rng.choice([1, 1, 2.5, 5], (n, n)) * (1 - np.eye(n))).tolist()))
     decider = Decider(tuple(rng.integers(1, 9, n) * 1.0), None, costs if seed % 3 == 2 else None)
@@ -114,3 +115,31 @@ def random_rows(seed, schema, height=120):
         cells = [None if rng.random() < 0.15 else pick(rng, pool) for _ in range(height)]
         columns[attribute.name] = cells
     return pl.DataFrame(columns)
+
+
+def random_words(rng, n):
+    """Distinct texts, pieced together from what has a meaning in some syntax."""
+    pieces = [*"aA1.-+ '\"\\#[]{}(),:;<>=!%&|`$\n\t\x7f\xa0≥→“’éи😀\u202e", "2024-01-31", "T10:30"]
+    pieces += [" IF ", "or", "Missing", " in ", "is ", "->", "vote 2 for ", "2 for ", "...", "True"]
+    pieces += ["target ", "start with ", "cost of actual ", "ties go to ", "else", "&amp;", "--"]
+    words = {}
+    while len(words) < n:
+        word = "".join(pieces[at] for at in rng.integers(len(pieces), size=rng.integers(1, 4)))
+        words.setdefault(word.lower(), word)
+    return list(words.values())
+
+
+@cache
+def random_case(seed, kind):
+    """A model, rows that probe it, and its answers. An odd seed brings far stranger words."""
+    rng = np.random.default_rng(seed)
+    words = random_words(rng, 12) if seed % 2 else None
+    model = random_model(seed, kind, words)
+    X = random_rows(seed, model.schema)
+    for attribute in model.schema.attributes[:2]:
+        alike = [near for v in attribute.values for near in (v.swapcase(), v + " ")]
+        cells = [pick(rng, alike) if rng.random() < 0.15 else cell for cell in X[attribute.name]]
+        X = X.with_columns(pl.Series(attribute.name, cells, pl.String))
+    for attribute in model.schema.attributes[2:4]:
+        X = X.with_columns(X[attribute.name].scatter(rng.integers(len(X), size=5), np.nan))
+    return model, X, model.predict(X).tolist()

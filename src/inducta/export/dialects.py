@@ -109,6 +109,7 @@ def _for_sqlite(number: float) -> str:
 
 
 _ISO = "RTRIM(REPLACE({0}, 'T', ' '), 'Z')"
+_MIDNIGHT = "0000-00-00 00:00:00.000000"
 _BYTES = "CAST(CAST({0} AS NVARCHAR(MAX)) AS VARBINARY(MAX))"
 
 ENGINES = {
@@ -119,7 +120,7 @@ ENGINES = {
             number="CAST(NULLIF({0}, '') AS REAL)",
             text="{0} COLLATE BINARY",
             # A date is ISO text of any length, so it is filled out to the microsecond.
-            moment=f"NULLIF({_ISO}, '') || SUBSTR('0000-00-00 00:00:00.000000', LENGTH({_ISO}) + 1)",
+            moment=f"NULLIF({_ISO}, '') || SUBSTR('{_MIDNIGHT}', LENGTH({_ISO}) + 1)",
             moment_literal="{0}",
             is_not_text="TYPEOF({0}) <> 'text'",
             greatest="MAX({0})",
@@ -129,7 +130,7 @@ ENGINES = {
             number="NULLIF(CAST({0} AS DOUBLE PRECISION), 'NaN')",
             text='CAST({0} AS TEXT) COLLATE "C"',
             moment="CAST({0} AS TIMESTAMP)",
-            is_not_text="CAST(PG_TYPEOF({0}) AS TEXT) ~ '^(boolean|numeric|real|double.*|.*int.*)$'",
+            is_not_text="PG_TYPEOF({0})::TEXT ~ '^(bool|numeric|real|double|(small|big)?int)'",
         ),
         Engine(
             "duckdb",

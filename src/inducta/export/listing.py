@@ -6,7 +6,6 @@ import polars as pl
 
 from inducta.model import Model, RuleSet, Tree
 from inducta.model.printing import show_costs
-from inducta.model.spelling import spell
 
 
 def rules_frame(model: Model) -> pl.DataFrame:
@@ -45,7 +44,7 @@ def rules_frame(model: Model) -> pl.DataFrame:
 
 
 def _last_step(model: RuleSet) -> str:
-    ties = "ties go to " + ", then ".join(map(spell, model.tie_order))
+    ties = model.ties_line()
     if not (model.costs and model.ends_with_costs):
         return f"the highest total wins; {ties}"
     odds = [model.odds_formula()] * (model.combine == "points")

@@ -106,7 +106,7 @@ def _sum(model: RuleSet) -> Iterator[str]:
             if model.costs and model.ends_with_costs
             else ["the highest total wins"]
         ),
-        "ties go to " + ", then ".join(map(_plain, model.tie_order)),
+        model.ties_line(),
     ]
     yield _box("total", closing)
 

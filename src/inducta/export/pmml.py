@@ -6,7 +6,7 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from inducta.errors import InputError
 from inducta.export.cases import Cases, answers, as_cases
-from inducta.export.tally import Tally, as_tally
+from inducta.export.tally import EXACT, Tally, as_tally
 from inducta.model import Attribute, Condition, Label, Model, RuleSet, Tree
 from inducta.model.spelling import spell_number
 
@@ -72,8 +72,10 @@ def _dictionary(model: Model, target: str) -> Element:
 
 def _type(attribute: Attribute) -> str:
     if attribute.is_ordered:
-        return "double"
-    return _TYPES[type(attribute.values[0])] if attribute.values else "string"
+        return "double" if attribute.kind == "number" else "dateTimeSecondsSince[1970]"
+    # Not `boolean` or `integer`: pypmml reads a blank of those types as false or 0.
+    is_number = all(type(v) in (int, float) and abs(v) <= EXACT for v in attribute.values)  # type: ignore[arg-type]
+    return "double" if attribute.values and is_number else "string"
 
 
 def _text(value: Label) -> str:
@@ -171,6 +173,8 @@ def _value_test(condition: Condition, passing: bool) -> Element:
 
 
 def _simple(condition: Condition, operator: str, value: Label | None = None) -> Element:
+    if condition.attribute.kind == "date" and float(value or 0) % 1:
+        raise InputError(f"PMML has no fractions of a second, as in {condition}. Round it.")
     given = {} if value is None else {"value": _text(value)}
     about = {"field": condition.attribute.name, "operator": operator, **given}
     return Element("SimplePredicate", about)

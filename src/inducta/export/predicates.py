@@ -7,7 +7,7 @@ from inducta.export.dialects import Engine
 from inducta.model import Attribute, Condition
 from inducta.model.rows import meaning_of
 
-_RUN = 50  # terms in a row; an engine parses each as one level deeper than the last
+_RUN = 16  # terms in a row; an engine parses each as one level deeper than the last
 
 
 def chained(terms: Sequence[str], operator: str) -> str:

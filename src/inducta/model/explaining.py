@@ -88,7 +88,7 @@ def distinct_explanations(model: Model, X: Any) -> tuple[list[Explanation], Ints
 def _oddities(
     model: Model, frame: Frame, rows: Rows
 ) -> tuple[dict[str, Ints], dict[str, tuple[Label, ...]]]:
-    """For columns that have any: 0 for a usual cell, BLANK, or from 1 the place of an unseen value."""
+    """For columns with odd cells: 0 for a usual one, BLANK, or 1 + an unseen value's place."""
     odd, values = {}, {}
     for name, at in column_positions(frame, model.schema, model.tested).items():
         attribute, data = model.schema[name], rows.columns[name]
@@ -124,8 +124,9 @@ class _Explainer:
         )
         few = Rows(len(firsts), {name: data[firsts] for name, data in rows.columns.items()})
         chosen, shares = model.decide(few).tolist(), model.probabilities(few)
-        is_summed = isinstance(model, RuleSet) and model.combine != "first"
-        totals = model.whole_totals(few) / model.whole_votes[1] if is_summed else None  # type: ignore[attr-defined]
+        totals = None
+        if isinstance(model, RuleSet) and model.combine != "first":
+            totals = model.whole_totals(few) / model.whole_votes[1]
         found = []
         for at, row in enumerate(firsts.tolist()):
             marked = list(zip(odd, marks[row].tolist(), strict=True))
@@ -134,7 +135,9 @@ class _Explainer:
             sums = (
                 {} if totals is None else dict(zip(self.classes, totals[at].tolist(), strict=True))
             )
-            answer, path, fired = self.classes[chosen[at]], (), ()
+            answer = self.classes[chosen[at]]
+            path: tuple[Condition, ...] = ()
+            fired: tuple[int, ...] = ()
             if isinstance(model, Tree):
                 path = model.path(int(ways[row, 0]))
                 reasons = self._by_path(model, int(ways[row, 0]), path)
@@ -142,10 +145,12 @@ class _Explainer:
                 fired = tuple(np.flatnonzero(np.unpackbits(ways[row])).tolist())
                 reasons = self._by_rules(model, fired, sums, shares[at], answer)
             remarks = [f"{spell(name)} is missing" for name in blanks]
-            remarks += [f"{spell(n)} = {spell(v)} was never seen" for n, v in unseen.items()]
+            remarks += [
+                f"{spell(n)} = {spell(v)} was never seen in training" for n, v in unseen.items()
+            ]
             share = float(shares[at, chosen[at]])
-            reasons = (*reasons, *remarks)
-            found.append(Explanation(answer, share, path, fired, sums, blanks, unseen, reasons))
+            told = (*reasons, *remarks)
+            found.append(Explanation(answer, share, path, fired, sums, blanks, unseen, told))
         return found, which
 
     def _by_path(self, tree: Tree, stop: int, path: Sequence[Condition]) -> Iterator[str]:
@@ -219,7 +224,7 @@ def _stops(tree: Tree, rows: Rows, mattered: Mapping[str, Bools]) -> Ints:
 def _fired(
     model: RuleSet, rows: Rows, odd: Mapping[str, Ints], mattered: Mapping[str, Bools]
 ) -> Bools:
-    """Which rules fire. An odd cell matters to a rule that the row's usual cells do not rule out."""
+    """Which rules fire. An odd cell matters to a rule that the usual cells do not rule out."""
     fired = np.zeros((rows.height, len(model.rules) + 1), dtype=bool)
     tried = np.ones(rows.height, dtype=bool)
     for position, rule in enumerate(model.rules):

@@ -51,7 +51,8 @@ def _positions(y: Any, labels: list[Label], model: Model) -> Ints:
         if positions[at] == UNSEEN and at in present:
             positions[at] = len(labels)
             labels.append(_new_class(value, labels, model))
-    return np.array([*positions, BLANK], dtype=np.int64).take(column.data)
+    found: Ints = np.array([*positions, BLANK], dtype=np.int64).take(column.data)
+    return found
 
 
 def _new_class(value: Label, labels: Sequence[Label], model: Model) -> Label:

@@ -62,7 +62,8 @@ def _is_tree(clauses: list[Clause]) -> bool:
     if "rule" in forms or not forms & {"leaf", "fork"}:
         return False
     tested = {tuple(check.name for check in clause.checks) for clause in clauses if clause.checks}
-    return "fork" in forms or [len(names) for names in tested] == [1]
+    indents = {clause.indent for clause in clauses if clause.checks}
+    return "fork" in forms or len(indents) > 1 or [len(names) for names in tested] == [1]
 
 
 def _tree(clauses: list[Clause], words: Vocabulary) -> Tree:

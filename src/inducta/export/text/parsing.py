@@ -103,7 +103,7 @@ def _described(error: UnexpectedInput, text: str, start: str) -> str:
     if isinstance(error, UnexpectedToken):
         accepted, found = error.accepts, "" if error.token.type == "$END" else str(error.token)
     else:
-        accepted = error.interactive_parser.accepts()
+        accepted = error.interactive_parser.accepts()  # type: ignore[no-untyped-call]
         found = text[error.pos_in_stream :].split(maxsplit=1)[0]
     expected = " or ".join([say for name, say in _EXPECTED.items() if name in accepted][:3])
     cause = f"found {found[:40]!r}" if found else "the line ends"

@@ -1,4 +1,4 @@
-"""The attributes and classes of typed rules: as declared, or else as used and as the table has them."""
+"""The attributes and classes of typed rules: as declared, or else as used and as in the table."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence

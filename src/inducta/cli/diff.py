@@ -1,0 +1,22 @@
+"""`inducta diff OLD NEW`."""
+
+from typing import Annotated
+
+from cyclopts import Parameter
+
+from inducta.cli.output import OutputOptions, Result, deliver, guard
+
+
+def diff(
+    old: Annotated[str, Parameter(help="The earlier model, saved or as text.")],
+    new: Annotated[str, Parameter(help="The later model.")],
+    /,
+    output: OutputOptions,
+) -> None:
+    """Show which rules of two models went, came or changed."""
+    from inducta.export import changes
+    from inducta.loading import load
+
+    guard([old, new], output.paths())
+    found = changes.diff(load(old), load(new))
+    deliver(Result(f"From {old} to {new}", found.sections(), found.as_data()), output)

@@ -1,0 +1,87 @@
+import itertools
+import re
+
+import numpy as np
+import polars as pl
+import pytest
+
+from inducta import ID3Classifier, InputError
+from tests.export.engines import typed
+from tests.model.random_models import KINDS, random_case
+from tests.support import EXAMPLES, TABLES, load_table, random_table
+
+TOKEN = re.compile(r'"(?:[^"\\]|\\.)*"|or missing|[()]|[^\s()"]+|\s+')
+
+
+def truths(section, model, X):
+    """Evaluate each formula, with the reader of typed rules for its conditions."""
+    declarations = model.export("text").split("\n\n")[0].split("\n")
+    attributes = "\n".join(line for line in declarations if line.startswith("attribute"))
+    rows, known = (
+        model.rows_of(X),
+        {"always": np.ones(len(X), bool), "never": np.zeros(len(X), bool)},
+    )
+    for line in re.sub(r"\n +", " ", section).strip().split("\n"):
+        if line.startswith("#"):
+            continue
+        name, _, formula = line.partition(" iff ")
+        code, words = "", ""
+        for token in [*TOKEN.findall(formula), None]:
+            is_not = token == "not" and not words.strip()
+            if token not in ("(", ")", "and", "or", None) and not is_not:
+                words += token
+                continue
+            if (text := words.strip()) and text not in known:
+                (rule,) = typed(f"{attributes}\nif {text} then a else b").rules
+                known[text] = rows.holds(rule.conditions[0])
+            code += f"known[{text!r}]" * bool(text)
+            code, words = code + {"and": "&", "or": "|", "not": "~", None: ""}.get(token, token), ""
+        known[name] = eval(code)
+        if not re.fullmatch(r"R\d+", name):
+            yield known[name]
+
+
+def agrees(section, model, X):
+    found = np.array(list(truths(section, model, X))).T
+    return (found == (model.predict(X)[:, None] == model.classes)).all()
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_the_formula_for_any_row_is_true_just_where_its_class_is_predicted(kind):
+    for seed in range(0, 20, 2):
+        model, X, _ = random_case(seed, kind)
+        assert agrees(model.export("formula").split("# For any row:")[1], model, X), seed
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_the_textbook_formula_holds_on_every_familiar_row(seed):
+    X, y = random_table(seed, blanks=0)
+    model = ID3Classifier().fit(X, y).model_
+    grid = pl.DataFrame(list(itertools.product(*(c.unique() for c in X))), X.schema, orient="row")
+    assert agrees(model.export("formula").split("\n\n")[0], model, grid)
+
+
+def test_the_match_table():
+    model = ID3Classifier().fit(*load_table(TABLES / "match.uk.tsv")).model_
+    assert model.export("formula").split("\n")[1:3] == [
+        "Ні iff Гра = В гостях or (Лідери = На місці and Дощ = Так)",
+        "Так iff (Гра = Вдома and Лідери = Пропускають) or (Гра = Вдома and Дощ = Ні)",
+    ]
+
+
+def test_terms_do_not_repeat_each_other():
+    model = ID3Classifier().fit(*load_table(EXAMPLES / "weather.csv")).model_
+    assert "or (outlook = sunny and humidity = normal)\n" in model.export("formula")
+    joined = typed("if x <= 1 and c = u then a\nif x <= 2 and c = u then a else b")
+    assert "a iff x <= 2 and c = u\n" in joined.export("formula")
+
+
+def test_past_the_limit_on_work_it_is_exact_or_refused(monkeypatch):
+    monkeypatch.setattr("inducta.export.formula.MAX_WORK", 10)
+    for kind, remark in (("tree", "too large to simplify"), ("first", "too long to multiply")):
+        model, X, _ = random_case(4, kind)
+        section = model.export("formula").split("# For any row:")[1]
+        assert remark in section
+        assert agrees(section, model, X)
+    with pytest.raises(InputError, match="too long"):
+        random_case(4, "points")[0].export("formula")
