@@ -70,6 +70,6 @@ def associate(
         write_table(found.to_frame(), output.output)
         output = replace(output, output=None)
     shown = [found.section(chosen.top or RULES_ON_SCREEN)]
-    in_full = [found.section()] if any(output.paths()) else None
+    in_full = [found.section()] if output.output else None
     as_data = found.as_data() if output.json else {}
     deliver(Result(f"Association rules in {source}", shown, as_data, reading, (), in_full), output)

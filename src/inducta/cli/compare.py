@@ -2,7 +2,7 @@
 
 from inducta.cli.cluster import ClusterOptions, connected
 from inducta.cli.flags import TableArgument
-from inducta.cli.output import OutputOptions, Result, deliver, guard, tell_reading, tracing
+from inducta.cli.output import ReportOptions, Result, deliver, guard, tell_reading, tracing
 from inducta.comparison.options import CompareOptions
 from inducta.read.options import ColumnOptions, FileOptions
 
@@ -11,7 +11,7 @@ def compare(
     table: TableArgument,
     /,
     options: CompareOptions,
-    output: OutputOptions,
+    output: ReportOptions,
     columns: ColumnOptions,
     file: FileOptions,
     cluster: ClusterOptions,
@@ -26,4 +26,9 @@ def compare(
     with connected(cluster) as client, tracing("Comparing") as trace:
         found = compare_with(options, cases.X, cases.y, cases.weights, trace, client)
     title = f"Methods compared on {cases.source}"
-    deliver(Result(title, found.sections(), found.as_data(), cases.summary), output)
+    result = Result(title, found.sections(), found.as_data(), cases.summary)
+    if output.report and cases.y is not None:
+        from inducta.report.write_ups import of_comparison
+
+        result = result.written_up(of_comparison(found, cases.y.name), cases)
+    deliver(result, output)

@@ -1,10 +1,11 @@
 """`inducta evaluate MODEL TABLE`."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 from inducta.cli.flags import ModelArgument, TableArgument
-from inducta.cli.output import OutputOptions, Result, deliver, guard, tell
+from inducta.cli.output import ReportOptions, Result, deliver, guard, tell
 from inducta.options import option, options
 from inducta.read.options import FileOptions
 
@@ -25,7 +26,7 @@ def evaluate(
     table: TableArgument,
     /,
     options: EvaluateOptions,
-    output: OutputOptions,
+    output: ReportOptions,
     file: FileOptions,
 ) -> None:
     """Score a model, and each of its rules, on a table with known classes."""
@@ -37,14 +38,22 @@ def evaluate(
     opened = load_for(
         model, table, file, with_target=True, target=options.target, weight=options.weight
     )
+    notes: list[str] = []
     with opened as (loaded, batches):
 
         def labelled() -> Iterator[tuple[Any, Any, Any]]:
             for batch in batches:
                 tell(*batch.notes)
+                notes.extend(batch.notes)
                 yield batch.X, batch.y, batch.weights
 
         found = evaluate_batches(loaded, labelled(), options.costs)
     title = f"{model} evaluated on {display_name(table)}"
     in_full = found.sections(len(found.rules))
-    deliver(Result(title, found.sections(), found.as_data(), in_full=in_full), output)
+    result = Result(title, found.sections(), found.as_data(), in_full=in_full)
+    if output.report:
+        from inducta.report.write_ups import of_evaluation
+
+        write_up = of_evaluation(found, loaded)
+        result = replace(result, write_up=write_up, sources=[model, table], notes=notes)
+    deliver(result, output)

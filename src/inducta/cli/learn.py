@@ -7,7 +7,7 @@ from cyclopts import App
 
 from inducta.cli.flags import TableArgument, with_flags
 from inducta.cli.output import (
-    OutputOptions,
+    ReportOptions,
     Result,
     StepOptions,
     deliver,
@@ -30,7 +30,7 @@ IMPORTANCES_SHOWN = 8
 
 
 @options
-class LearnOutput(OutputOptions):
+class LearnOutput(ReportOptions):
     save: str | None = option(None, "Save the model to this JSON file.")
     held_out: bool | None = option(
         None, "Estimate the accuracy on new rows by cross-validation; by default, if that is cheap."
@@ -63,7 +63,7 @@ def learn(
     cases = read_cases(table, file, columns)
     tell_reading(cases.summary, cases.notes)
     by_hand = bool(columns.attributes)
-    with tracing("Learning", steps) as trace:
+    with tracing("Learning", output.recording(steps, cases.X.height)) as trace:
         encoded = encode_for(learner, cases.X, cases.y, cases.weights, row_names=cases.row_names)
         fitted = fit(learner, encoded, trace, keep_attributes=by_hand)
         contender = Readable(learner, by_hand)
@@ -88,7 +88,12 @@ def learn(
         in_full = [*minimization.sections(ROWS_IN_FILE), *sections] if output.output else None
         sections = [*minimization.sections(ROWS_ON_SCREEN), *sections]
     title = f"{learner.method} on {cases.source}"
-    deliver(Result(title, sections, data, cases.summary, trace.working(), in_full), output)
+    result = Result(title, sections, data, cases.summary, trace.working(), in_full)
+    if output.report:
+        from inducta.report.write_ups import of_learning
+
+        result = result.written_up(of_learning(model, learner, scored, minimization), cases)
+    deliver(result, output, steps)
 
 
 def model_section(model: "Model") -> Section:

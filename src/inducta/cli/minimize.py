@@ -4,7 +4,7 @@ from pathlib import Path
 
 from inducta.cli.flags import TableArgument
 from inducta.cli.output import (
-    OutputOptions,
+    ReportOptions,
     Result,
     StepOptions,
     deliver,
@@ -22,7 +22,7 @@ _TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xls", ".ods", ".arff", ".parquet",
 
 
 @options
-class ListOutput(OutputOptions):
+class ListOutput(ReportOptions):
     max_rows: int = option(ROWS_SHOWN, "How many rows of each list to show on the screen.", low=1)
 
 
@@ -53,7 +53,8 @@ def minimize(
     guard([table], output.paths())
     cases = read_cases(table, file, columns)
     tell_reading(cases.summary, cases.notes)
-    with tracing("Minimising", steps) as trace, using_threads(chosen.n_jobs):
+    recorded = output.recording(steps, cases.X.height)
+    with tracing("Minimising", recorded) as trace, using_threads(chosen.n_jobs):
         encoded = exact_table(cases.X, cases.y, cases.weights, chosen, cases.row_names)
         by_hand = bool(columns.attributes)
         found = minimize_table(
@@ -67,4 +68,9 @@ def minimize(
     in_full = found.sections(max(ROWS_IN_FILE, output.max_rows)) if output.output else None
     data = found.as_data() if output.json else {}
     sections, title = found.sections(output.max_rows), f"Minimising {cases.source}"
-    deliver(Result(title, sections, data, cases.summary, trace.working(), in_full), output)
+    result = Result(title, sections, data, cases.summary, trace.working(), in_full)
+    if output.report:
+        from inducta.report.write_ups import of_minimizing
+
+        result = result.written_up(of_minimizing(found, output.max_rows), cases)
+    deliver(result, output, steps)

@@ -5,11 +5,11 @@ import sys
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from functools import cache
 from itertools import combinations
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from inducta.document import Section, as_text, inert
 from inducta.errors import InputError
@@ -17,7 +17,12 @@ from inducta.files import write_text
 from inducta.options import option, options
 from inducta.trace import STEPS_SHOWN, Trace
 
+if TYPE_CHECKING:
+    from inducta.read import Cases
+    from inducta.report.outline import WriteUp
+
 _QUIET_SECONDS = 1.5  # a shorter run shows no progress bar
+_ROWS_CHECKED_BY_HAND = 50
 
 
 @options
@@ -39,6 +44,19 @@ class StepOptions:
     max_steps: int = option(STEPS_SHOWN, "How many steps of the working to show.", low=1)
 
 
+@options
+class ReportOptions(OutputOptions):
+    report: str | None = option(None, "Also write a report to this HTML file, to read or send on.")
+
+    def paths(self) -> list[str | None]:
+        return [*super().paths(), self.report]
+
+    def recording(self, steps: StepOptions, n_rows: int) -> StepOptions:
+        """A report has a small table's working unasked. A large one's could quote its rows."""
+        is_wanted = self.report and n_rows <= _ROWS_CHECKED_BY_HAND
+        return replace(steps, steps=True) if is_wanted else steps
+
+
 @dataclass(frozen=True)
 class Result:
     """What a command found, for people and for programs."""
@@ -51,10 +69,26 @@ class Result:
     working: Sequence[Section] = ()
     in_full: Sequence[Section] | None = None
     """For a file, if `sections` were cut short for the screen."""
+    write_up: "WriteUp | None" = None
+    """For a report, if one was asked for."""
+    sources: Sequence[str] = ()
+    """The paths that were read, which a report must not give away."""
+    notes: Sequence[str] = ()
+    """What was said on standard error about the input, which a report's reader has not seen."""
+
+    def written_up(self, write_up: "WriteUp", cases: "Cases") -> "Result":
+        return replace(self, write_up=write_up, sources=[cases.source], notes=cases.notes)
 
 
-def deliver(result: Result, output: OutputOptions) -> None:
+def deliver(result: Result, output: OutputOptions, asked: StepOptions | None = None) -> None:
     """Write the files first, so that a closed pipe cannot lose them."""
+    if isinstance(output, ReportOptions) and output.report and result.write_up:
+        from inducta.report.page import report_page
+
+        told = result.reading, result.notes, result.working, result.sources
+        write_text(output.report, report_page(result.title, result.write_up, *told))
+    if asked and not asked.steps:
+        result = replace(result, working=())
     if output.json:
         steps = {"steps": [asdict(step) for step in result.working]} if result.working else {}
         shown = saved = json.dumps({**result.data, **steps}, ensure_ascii=False, indent=1) + "\n"

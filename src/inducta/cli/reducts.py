@@ -45,7 +45,7 @@ def reducts(
     guard([table], output.paths())
     cases = read_cases(table, file, columns)
     tell_reading(cases.summary, cases.notes)
-    with tracing("Finding reducts", steps) as trace:
+    with tracing("Finding reducts", output.recording(steps, cases.X.height)) as trace:
         encoded = exact_table(cases.X, cases.y, cases.weights, chosen, cases.row_names)
         groups = groups_for(encoded, chosen)
         analysis = Analysis(groups, chosen)
@@ -74,4 +74,10 @@ def reducts(
         data |= {} if verdict is None else {"check": verdict.as_data()}
     in_full = sections(max(ROWS_IN_FILE, output.max_rows)) if output.output else None
     shown, title = sections(output.max_rows), f"Reducts of {cases.source}"
-    deliver(Result(title, shown, data, cases.summary, trace.working(), in_full), output)
+    result = Result(title, shown, data, cases.summary, trace.working(), in_full)
+    if output.report:
+        from inducta.report.write_ups import ROWS_IN_REPORT, of_reducts
+
+        listed = sections(max(ROWS_IN_REPORT, output.max_rows))
+        result = result.written_up(of_reducts(found, encoded.target, listed), cases)
+    deliver(result, output, steps)

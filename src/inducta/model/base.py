@@ -158,6 +158,11 @@ class Model(ABC):
 
         return export(self, to, **options)
 
+    def _repr_html_(self) -> str:
+        from inducta.report.page import model_html
+
+        return model_html(self)
+
     def __str__(self) -> str:
         return "\n".join(self.lines())
 

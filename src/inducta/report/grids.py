@@ -1,0 +1,30 @@
+"""A section's grid as columns that align, sort and show bars."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from inducta.document import Cell, Section
+
+_SHARES = ("coverage", "share", "significance", "support")
+
+
+class Column(NamedTuple):
+    name: str
+    is_numeric: bool
+    full_bar: float | None
+    """The value that fills a bar, if the column has bars."""
+    is_prose: bool
+
+
+def columns_of(section: Section) -> list[Column]:
+    return [
+        _column(name, cells) for name, *cells in zip(section.header, *section.rows, strict=True)
+    ]
+
+
+def _column(name: Cell, cells: Sequence[Cell]) -> Column:
+    texts = [cell for cell in cells if isinstance(cell, str) and cell]
+    shares = [cell for cell in cells if isinstance(cell, float) and 0 <= cell <= 1]
+    has_bars = name in _SHARES and len(shares) == len(cells)
+    is_prose = any(len(text) > 32 for text in texts)
+    return Column(str(name), not texts, (max(shares) or 1) if has_bars else None, is_prose)

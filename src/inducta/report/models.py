@@ -1,0 +1,144 @@
+"""A model as the rows, bars and phrases that the templates lay out."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from inducta.model import Condition, Counts, Label, Model, Rule, RuleSet, Tree
+from inducta.model.condition import merged
+from inducta.model.printing import show_counts, show_settled_costs, show_votes
+from inducta.model.spelling import spell
+
+MAX_RULES = 2_000
+N_COLOURS = 8
+_CONDITIONS_SHOWN = 30
+_KINDS = {"first": "rule list", "vote": "set of voting rules", "points": "scorecard"}
+
+
+class Chip(NamedTuple):
+    text: str
+    colour: int
+
+
+class Cover(NamedTuple):
+    """The training rows behind a rule or a node."""
+
+    rows: int
+    by_class: str
+    bar: list[tuple[int, float]]
+    """Each class's colour and its share of the whole table's weight."""
+    right: float | None
+
+
+class Phrase(NamedTuple):
+    """A condition just as it is printed, in three pieces so that the name can stand out."""
+
+    before: str
+    name: str
+    after: str
+
+
+class Row(NamedTuple):
+    number: int
+    premise: list[Phrase]
+    left_out: int
+    """Conditions beyond those shown."""
+    answer: Chip
+    votes: str
+    strength: float
+    """How far its votes or points favour the answer."""
+    cover: Cover | None
+
+
+@dataclass(frozen=True)
+class Listing:
+    rows: Sequence[Row]
+    left_out: int
+    default: Row | None
+    combine: str
+    steps: Sequence[str]
+    """What the printed model says besides its rules."""
+
+    @property
+    def widest(self) -> float:
+        """The coverage that fills a bar."""
+        covers = [row.cover for row in [*self.rows, self.default] if row and row.cover]
+        return max((sum(share for _, share in cover.bar) for cover in covers), default=0) or 1
+
+
+def kind_of(model: Model) -> str:
+    return _KINDS[model.combine] if isinstance(model, RuleSet) else "decision tree"
+
+
+def chip(model: Model, label: Label) -> Chip:
+    return Chip(spell(label), model.schema.class_positions[label] % N_COLOURS)
+
+
+def phrase(condition: Condition) -> Phrase:
+    text, name = str(condition), spell(condition.attribute.name)
+    start = text.index(" ", text.index("<")) + 1 if condition.size == 2 else 0
+    return Phrase(text[:start], name, text[start + len(name) :])
+
+
+def cover(model: Model, counts: Counts | None, answer: Label) -> Cover | None:
+    if counts is None:
+        return None
+    weights, own = counts.weights, model.schema.class_positions[answer]
+    total = max(sum((model.totals or counts).weights), sum(weights))
+    return Cover(
+        sum(counts.rows),
+        show_counts(counts, model.schema.classes).strip()[1:-1],
+        [(c % N_COLOURS, weight / total) for c, weight in enumerate(weights) if weight],
+        weights[own] / sum(weights) if any(weights) else None,
+    )
+
+
+def listing(model: Model, max_rules: int) -> Listing:
+    """A rule set's first rules, or the rules of a tree's largest leaves."""
+    if isinstance(model, Tree):
+        return _leaves(model, max_rules)
+    assert isinstance(model, RuleSet)
+    rows = [_row(model, number, rule) for number, rule in enumerate(model.rules[:max_rules], 1)]
+    rules = set(map(model.line, range(len(model.rules) + 1)))
+    steps = _sentences([line for line in model.lines() if line not in rules])
+    default = _row(model, 0, model.default)
+    return Listing(rows, len(model.rules) - len(rows), default, model.combine, steps)
+
+
+def _leaves(tree: Tree, max_rules: int) -> Listing:
+    numbers = {leaf: number for number, leaf in enumerate(filter(None, tree.leaves), 1)}
+    shown = set(sorted(numbers, key=lambda leaf: -rows_at(tree, leaf))[:max_rules])
+    rows: list[Row] = []
+    paths: list[dict[str, tuple[Condition, ...]]] = [{}]  # for each depth on the way to this node
+    for at, node in enumerate(tree.nodes[1:], 1):
+        condition, above = tree.branch(at), paths[tree.depths[at] - 1]
+        name = condition.attribute.name
+        paths[tree.depths[at] :] = [above | {name: merged((*above.get(name, ()), condition))}]
+        if at in shown:
+            conditions = tuple(each for same in paths[-1].values() for each in same)
+            rows.append(_row(tree, numbers[at], Rule(conditions, node.answer, node.counts)))
+    steps = _sentences(show_settled_costs(tree.costs, tree.schema.classes))
+    return Listing(rows, len(numbers) - len(rows), None, "tree", steps)
+
+
+def rows_at(tree: Tree, position: int) -> int:
+    counts = tree.nodes[position].counts
+    return sum(counts.rows) if counts else 0
+
+
+def _row(model: Model, number: int, rule: Rule) -> Row:
+    is_points = isinstance(model, RuleSet) and model.combine == "points"
+    return Row(
+        number,
+        [phrase(condition) for condition in rule.conditions[:_CONDITIONS_SHOWN]],
+        max(0, len(rule.conditions) - _CONDITIONS_SHOWN),
+        chip(model, rule.answer),
+        show_votes(rule.votes, model.schema.classes, is_points) if rule.votes else "",
+        max(rule.votes) - min(rule.votes) if rule.votes else 0,
+        cover(model, rule.counts, rule.answer),
+    )
+
+
+def _sentences(lines: Sequence[str]) -> list[str]:
+    plain = (line.removeprefix("# ") for line in lines)
+    return [line[0].upper() + line[1:] + "." * (not line.endswith(".")) for line in plain]

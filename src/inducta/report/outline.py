@@ -1,0 +1,66 @@
+"""What a page says, before any HTML: a summary, then chapters of prose, grids and pictures."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, NamedTuple, Union
+
+from inducta.document import Section
+
+if TYPE_CHECKING:
+    from inducta.model import Model
+
+Part = Union[Section, "Model", "Plot", "Confusion", "Fold"]
+
+
+class Figure(NamedTuple):
+    """A headline number."""
+
+    value: str
+    label: str
+
+
+class Point(NamedTuple):
+    name: str
+    size: float | None
+    """In conditions; None for a black box."""
+    value: float
+    error: float
+
+
+@dataclass(frozen=True)
+class Plot:
+    """A measure against size, with the band of values that are as good as the best."""
+
+    measure: str
+    points: Sequence[Point]
+    chosen: str = ""
+    band: tuple[float, float] | None = None
+
+
+@dataclass(frozen=True)
+class Confusion:
+    """A section whose grid is a square matrix, after a first column of names."""
+
+    section: Section
+
+
+@dataclass(frozen=True)
+class Fold:
+    """Detail that is closed on the screen until it is asked for. It is always printed."""
+
+    label: str
+    parts: Sequence[Part]
+
+
+@dataclass(frozen=True)
+class Chapter:
+    title: str
+    parts: Sequence[Part]
+
+
+@dataclass(frozen=True)
+class WriteUp:
+    chapters: Sequence[Chapter]
+    heading: str = ""
+    lead: str = ""
+    figures: Sequence[Figure] = ()

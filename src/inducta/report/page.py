@@ -1,0 +1,116 @@
+"""Filling in the templates. Every value is escaped, and nothing is fetched from anywhere."""
+
+import base64
+import hashlib
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cache
+from importlib import metadata, resources
+from pathlib import Path
+from typing import Any
+
+import jinja2
+
+from inducta.document import Section, inert, plural, show_cell
+from inducta.model import Model, Tree
+from inducta.report import grids, models, plot, trees
+from inducta.report.outline import Chapter, Confusion, Fold, Part, Plot, WriteUp
+
+_COLUMNS_OPEN, _STEPS_OPEN = 8, 8
+_LINES_IN_NOTEBOOK = 300
+
+
+def report_page(
+    title: str,
+    write_up: WriteUp,
+    reading: Section | None = None,
+    notes: Sequence[str] = (),
+    steps: Sequence[Section] = (),
+    sources: Sequence[str] = (),
+) -> str:
+    """The whole page. Files whose paths are in `sources` appear by their names alone."""
+
+    def pathless(text: str) -> str:
+        for path in sorted(sources, key=len, reverse=True):
+            if path != Path(path).name and path.strip("."):
+                text = text.replace(path, Path(path).name or "the folder")
+        return text
+
+    chapters, notes = list(write_up.chapters), [pathless(note) for note in notes]
+    if reading:
+        reading = replace(reading, lines=[pathless(line) for line in reading.lines])
+        chapters.insert(0, _table_chapter(reading, notes))
+    elif notes:
+        chapters.append(Chapter("Notes on the input", [Section("", notes)]))
+    if steps:
+        fold = Fold(plural(sum(bool(step.title) for step in steps), "step"), steps)
+        chapters.append(Chapter("Working", steps if len(steps) <= _STEPS_OPEN else [fold]))
+    script = _asset("page.js")
+    return _render(
+        "page.html",
+        title=pathless(title),
+        write_up=write_up,
+        chapters=chapters,
+        style=_asset("page.css") + _asset("parts.css"),
+        script=script,
+        script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+        version=metadata.version("inducta"),
+        max_rules=models.MAX_RULES,
+        max_nodes=trees.MAX_NODES,
+        in_page=True,
+    )
+
+
+def model_html(model: Model) -> str:
+    """A fragment for a notebook. It has no script, and its styles reach nothing outside it."""
+    limits = dict.fromkeys(["max_rules", "max_nodes"], _LINES_IN_NOTEBOOK)
+    return _render("notebook.html", model=model, style=_asset("parts.css"), in_page=False, **limits)
+
+
+def _table_chapter(reading: Section, notes: Sequence[str]) -> Chapter:
+    """What was left out or guessed stays in view, even when the list of columns is folded."""
+    columns = Section("", (), reading.header, reading.rows)
+    is_long = len(reading.rows) > _COLUMNS_OPEN
+    parts: list[Part] = [
+        Section("", [" ".join(reading.lines)]),
+        Fold("How each column was read", [columns]) if is_long else columns,
+        Section("", [*reading.closing, *notes]),
+    ]
+    return Chapter("The table", parts)
+
+
+def _asset(name: str) -> str:
+    return (resources.files(__package__) / "templates" / name).read_text(encoding="utf-8")
+
+
+def _render(template: str, **values: object) -> str:
+    return _environment().get_template(template).render(values)
+
+
+def _as_text(value: Any) -> Any:
+    """Spell out control characters, and the stray bytes that a file's name may have."""
+    if isinstance(value, str) and not hasattr(value, "__html__"):
+        return inert(value).encode(errors="backslashreplace").decode()
+    return round(value, 6) if isinstance(value, float) else value
+
+
+@cache
+def _environment() -> jinja2.Environment:
+    environment = jinja2.Environment(
+        loader=jinja2.FunctionLoader(_asset),
+        autoescape=True,
+        finalize=_as_text,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    helpers = [grids.columns_of, models.chip, models.kind_of, models.listing, plot.lay_out]
+    environment.globals |= {each.__name__: each for each in [*helpers, trees.drawing, plural]}
+    environment.filters |= {
+        "cell": show_cell,
+        "percent": "{:.1%}".format,
+        "thousands": "{:,}".format,
+    }
+    for kind in (Confusion, Fold, Model, Plot, Tree):
+        environment.tests[kind.__name__] = lambda part, kind=kind: isinstance(part, kind)
+    return environment

@@ -1,0 +1,111 @@
+"""Where everything goes in the plot of a measure against size."""
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from rich.cells import cell_len
+
+from inducta.report.outline import Plot, Point
+
+WIDTH, HEIGHT = 800, 400
+LEFT, RIGHT, TOP, BOTTOM = 64, 784, 14, 350
+_LETTER, _LINE = 7, 15  # about the room that a label's text takes
+
+Box = tuple[float, float, float, float]
+
+
+class Mark(NamedTuple):
+    point: Point
+    x: float
+    """RIGHT for a black box, which is drawn as a level line."""
+    y: float
+    reach: float
+    """Half the length of its error bar."""
+    label: str
+    label_x: float
+    label_y: float
+
+
+@dataclass(frozen=True)
+class Layout:
+    plot: Plot
+    marks: Sequence[Mark]
+    x_ticks: Sequence[tuple[float, str]]
+    y_ticks: Sequence[tuple[float, str]]
+    band: tuple[float, float] | None
+    """Its top and bottom."""
+    width, height, left, right, top, bottom = WIDTH, HEIGHT, LEFT, RIGHT, TOP, BOTTOM
+
+
+def lay_out(plot: Plot) -> Layout:
+    points, is_share = plot.points, plot.measure != "cost"
+    low = max(0, min(point.value - point.error for point in points))
+    high = min(1 if is_share else math.inf, max(point.value + point.error for point in points))
+    values = _round_steps(low, high)
+    largest = 2 * max(2, *(point.size or 0 for point in points))
+
+    def to_x(size: float) -> float:
+        return LEFT + 24 + (RIGHT - LEFT - 24) * math.log1p(size) / math.log1p(largest)
+
+    def to_y(value: float) -> float:
+        return BOTTOM - 12 - (BOTTOM - TOP - 24) * (value - values[0]) / (values[-1] - values[0])
+
+    steps = (1, 2, 5) if largest < 2_000 else (1,)
+    sizes = [0, *(step * 10**power for power in range(10) for step in steps)]
+    return Layout(
+        plot,
+        list(_marks(plot, to_x, to_y)),
+        [(to_x(size), f"{size:,}") for size in sizes if size <= largest],
+        [(to_y(v), f"{100 * v:.4g}%" if is_share else f"{v:.6g}") for v in values],
+        (to_y(plot.band[1]), to_y(plot.band[0])) if plot.band else None,
+    )
+
+
+def _round_steps(low: float, high: float) -> list[float]:
+    """
+    >>> [round(value, 2) for value in _round_steps(0.684, 0.771)]
+    [0.68, 0.7, 0.72, 0.74, 0.76, 0.78]
+    """
+    if high - low < 0.005:
+        low, high = max(0, high - 0.005), max(high, 0.005)
+    unit = 10.0 ** math.floor(math.log10((high - low) / 7))
+    step = next(unit * times for times in (1, 2, 5, 10) if (high - low) / (unit * times) <= 7.01)
+    first, last = math.floor(low / step + 1e-9), math.ceil(high / step - 1e-9)
+    return [at * step for at in range(first, last + 1)]
+
+
+def _marks(
+    plot: Plot, to_x: Callable[[float], float], to_y: Callable[[float], float]
+) -> Iterator[Mark]:
+    places = [(RIGHT if p.size is None else to_x(p.size), to_y(p.value)) for p in plot.points]
+    taken: list[Box] = [(x - 6, y - 6, x + 6, y + 6) for x, y in places]
+    reaches = [to_y(0) - to_y(point.error) for point in plot.points]
+    bars = [(x - 1, y - r, x + 1, y + r) for (x, y), r in zip(places, reaches, strict=True)]
+    methods = {point.name.partition(":")[0] for point in plot.points if point.size}
+    for point, (x, y), reach in zip(plot.points, places, reaches, strict=True):
+        # Along one method's curve, the setting alone tells the points apart.
+        label = point.name.partition(":")[2] if len(methods) == 1 else ""
+        label = label or point.name
+        box = min(
+            _places_beside(x, y, _LETTER * cell_len(label), on_line=point.size is None),
+            key=lambda box: _crowding(box, taken, bars) + abs(box[1] + _LINE / 2 - y) / 20,
+        )
+        taken.append(box)
+        yield Mark(point, x, y, reach, label, box[0], box[3] - 3.5)
+
+
+def _places_beside(x: float, y: float, width: float, on_line: bool) -> Iterator[Box]:
+    for drop in [-0.7, 0.7, -1.7, 1.7] if on_line else [0, -1, 1, -2, 2, -3, 3, -4, 4, -5, 5]:
+        top = y + (drop - 0.5) * _LINE
+        for left in (x + 9, x - 9 - width):
+            yield left, top, left + width, top + _LINE
+
+
+def _crowding(box: Box, taken: Sequence[Box], bars: Sequence[Box]) -> float:
+    def meets(other: Box) -> bool:
+        return box[0] < other[2] and other[0] < box[2] and box[1] < other[3] and other[1] < box[3]
+
+    is_outside = box[0] < LEFT or box[2] > WIDTH or box[1] < 0 or box[3] > BOTTOM
+    return 100 * is_outside + 10 * sum(map(meets, taken)) + sum(map(meets, bars))

@@ -1,0 +1,98 @@
+"""A tree as flat lists of nodes that a template can nest without recursion."""
+
+import heapq
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from inducta.model import Tree
+from inducta.report.models import Chip, Cover, Phrase, chip, cover, phrase, rows_at
+
+MAX_NODES = 5_000
+NODES_OPEN = 30
+# Browsers flatten deep nesting, and a page has room for only so many indents.
+LEVELS_IN_PART = 12
+_CHART_DEPTH, _CHART_LETTERS, _BOX_LETTERS = 5, 108, 13
+
+
+class Line(NamedTuple):
+    branch: Phrase | None
+    answer: Chip
+    cover: Cover | None
+    question: str
+    """The attribute tested here; empty at a leaf."""
+    leaves: int
+    nests: bool
+    """Whether the next lines are its branches."""
+    is_open: bool
+    part: int | None
+    """The number of the part in which its branches are, if they are too deep for this one."""
+    closes: int
+    """How many nestings end after this line."""
+
+
+@dataclass(frozen=True)
+class Drawing:
+    parts: Sequence[Sequence[Line]]
+    is_chart: bool
+    """Whether it is small enough to draw from the top down, not as an indented outline."""
+    is_whole: bool
+
+
+def drawing(tree: Tree, max_nodes: int) -> Drawing:
+    leaves = [int(not children) for children in tree.children]
+    for at in range(len(tree.nodes) - 1, 0, -1):
+        leaves[tree.nodes[at].parent] += leaves[at]
+    shown, opened = _unfolded(tree, max_nodes), _unfolded(tree, NODES_OPEN)
+    roots, parts = [0], []
+    for root in roots:  # which grows as parts reach their depth
+        lines, waiting = [], [root]
+        while waiting:
+            at = waiting.pop()
+            node, below, depth = tree.nodes[at], tree.children[at], tree.depths[at]
+            nests, part = at in shown, None
+            if nests and depth - tree.depths[root] == LEVELS_IN_PART:
+                roots.append(at)
+                nests, part = False, len(roots)
+            waiting += reversed(below) if nests else ()
+            next_depth = tree.depths[waiting[-1] if waiting else root]
+            line = Line(
+                phrase(node.condition) if node.condition else None,
+                chip(tree, node.answer),
+                cover(tree, node.counts, node.answer),
+                phrase(tree.branch(below[0])).name if below else "",
+                leaves[at],
+                nests,
+                at in opened or root > 0,
+                part,
+                max(0, depth - next_depth),
+            )
+            lines.append(line)
+        parts.append(lines)
+    is_chart = tree.depth <= _CHART_DEPTH and _chart_width(parts[0]) <= _CHART_LETTERS
+    return Drawing(parts, is_chart, len(shown) == len(tree.nodes) - len(tree.leaves))
+
+
+def _chart_width(lines: Sequence[Line]) -> int:
+    """About how many letters wide the leaves are, side by side, with their labels wrapped."""
+    width = 0
+    for line in lines:
+        edge, counts = line.branch.after if line.branch else "", line.cover and line.cover.by_class
+        words = f"{edge} {line.question} {line.answer.text}".split()
+        wrapped = (len(edge) + len(counts or "")) // 4
+        letters = max(_BOX_LETTERS, wrapped, *(len(word) + 4 for word in words))
+        width += letters - _BOX_LETTERS * line.nests
+    return width
+
+
+def _unfolded(tree: Tree, room: int) -> set[int]:
+    """The inner nodes whose branches fit in so many lines, taking those with most rows first."""
+    found, waiting = set(), [(0, 0, 0)]
+    while waiting:
+        *_, at = heapq.heappop(waiting)
+        if (below := tree.children[at]) and (len(below) <= room or at == 0):
+            found.add(at)
+            room -= len(below)
+            for child in below:
+                heapq.heappush(waiting, (-rows_at(tree, child), tree.depths[child], child))
+    return found

@@ -1,0 +1,238 @@
+"""Each command's findings, told in the order in which a reader wants them."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import fields, replace
+from typing import TYPE_CHECKING
+
+from inducta.counting.groups import group_rows
+from inducta.document import Cell, Section, plural
+from inducta.learner import Learner
+from inducta.model import Label, Model, Tree
+from inducta.options import changed, declared, flag_of
+from inducta.report.models import MAX_RULES, kind_of
+from inducta.report.outline import (
+    Chapter,
+    Confusion,
+    Figure,
+    Fold,
+    Part,
+    Plot,
+    Point,
+    WriteUp,
+)
+
+if TYPE_CHECKING:
+    from inducta.comparison.held_out import Quality
+    from inducta.comparison.standings import Comparison, Measure
+    from inducta.evaluation.record import Evaluation
+    from inducta.evaluation.scores import Scores
+    from inducta.rough.minimized import Minimization
+    from inducta.rough.reducts import Reducts
+
+ROWS_IN_REPORT = 100
+_NAMES_IN_LEAD = 6
+
+
+def chapters_of(sections: Iterable[Section]) -> list[Chapter]:
+    return [Chapter(section.title, [replace(section, title="")]) for section in sections]
+
+
+def of_learning(
+    model: Model,
+    learner: Learner,
+    quality: "Quality | None",
+    minimization: "Minimization | None",
+) -> WriteUp:
+    kind, target = kind_of(model), model.schema.target
+    lead = f"This {kind} predicts “{target}” {_from_what(model.tested, len(model.schema.names))}."
+    figures = [_count(model.n_rules, "rule"), _count(model.n_conditions, "condition")]
+    chapters = [
+        *chapters_of(minimization.sections(ROWS_IN_REPORT) if minimization else []),
+        Chapter("Method", _method(learner, model.origin.notes)),
+        Chapter(f"The {kind}", [model, *_importance(model)]),
+    ]
+    if quality:
+        training, held_out = quality.training, quality.held_out
+        figures.insert(0, Figure(f"{training.accuracy:.1%}", "right on training rows"))
+        if held_out:
+            figures.insert(0, Figure(f"{held_out.accuracy:.1%}", "right on held-out rows"))
+            error = 100 * held_out.standard_errors["accuracy"]
+            lead += (
+                f" On rows held out from learning, the method is right {held_out.accuracy:.1%} "
+                f"of the time, with a standard error of {error:.1f} points."
+            )
+        else:
+            lead += (
+                f" It is right on {training.accuracy:.1%} of its training rows, and has not been "
+                "tried on any others."
+            )
+        lead += " " + _baseline(training, model.schema.classes)
+        chapters += chapters_of([quality.section()])
+    return WriteUp(chapters, f"A {kind} for “{target}”", lead, figures)
+
+
+def of_minimizing(found: "Minimization", max_rows: int) -> WriteUp:
+    before, after = found.original, found.table
+    clashes = len(found.contradictions)
+    lead = (
+        f"The minimised table gives “{after.target}” "
+        f"{_from_what(after.schema.names, before.n_attributes)}. The original has "
+        f"{plural(clashes, 'contradiction') if clashes else 'no contradictions'}."
+    )
+    rows = len(group_rows(after.codes, range(after.n_attributes))[1])
+    figures = [
+        _count(after.n_attributes, "attribute", f", from {before.n_attributes:,}"),
+        _count(rows, "row", f", from {sum(before.totals.rows):,}"),
+        _count(clashes, "contradiction"),
+    ]
+    chapters = chapters_of(found.sections(max(ROWS_IN_REPORT, max_rows)))
+    return WriteUp(chapters, f"A minimal table for “{after.target}”", lead, figures)
+
+
+def of_reducts(found: "Reducts", target: str, sections: Sequence[Section]) -> WriteUp:
+    listed = plural(len(found.reducts), "reduct")
+    extent = f"This table has {listed}." if found.complete else f"The search stopped at {listed}."
+    core = f"Every reduct needs {_names(found.core)}." if found.core else ""
+    lead = (
+        "A reduct is a set of attributes that tells the classes apart as well as they all do, "
+        f"with none to spare. {extent} {core or 'No attribute is needed by every one.'}"
+    )
+    figures = [
+        _count(len(found.reducts), "reduct", "" if found.complete else " listed"),
+        _count(len(found.shortest), "attribute", " in the shortest"),
+        _count(len(found.core), "attribute", " in the core"),
+    ]
+    chapters = chapters_of(sections)
+    if len(found.reducts) > 1:
+        usage = sorted(found.usage.items(), key=lambda pair: -pair[1])[:ROWS_IN_REPORT]
+        rows: list[list[Cell]] = [[name, n, n / len(found.reducts)] for name, n in usage]
+        about = ["How many of the listed reducts have each attribute."]
+        chapters += chapters_of([Section("Usage", about, ["attribute", "reducts", "share"], rows)])
+    return WriteUp(chapters, f"What settles “{target}”", lead, figures)
+
+
+def of_comparison(found: "Comparison", target: str) -> WriteUp:
+    best, suggested, words = found.best, found.suggested, found.measure.replace("_", " ")
+
+    def plot(measure: "Measure") -> Plot:
+        points = [
+            Point(each.name, each.conditions, getattr(each, measure), each.standard_errors[measure])
+            for each in found.standings
+        ]
+        value, error = getattr(best, measure), best.standard_errors[measure]
+        band = (value, value + error) if measure == "cost" else (value - error, value)
+        judges = measure == found.measure
+        return Plot(measure.replace("_", " "), points, suggested.name, band if judges else None)
+
+    spec, size = ".3f" if found.measure == "cost" else ".1%", round(suggested.conditions or 0)
+    top, enough = (format(getattr(each, found.measure), spec) for each in (best, suggested))
+    lead = f"In {found.folds}-fold cross-validation, the best readable model by {words} is "
+    lead += f"{best.name}, at {top}. "
+    if suggested is best:
+        lead += "No smaller model comes within one standard error of it."
+    else:
+        lead += (
+            f"The smallest within one standard error of it is {suggested.name}, "
+            f"at {enough} with {plural(size, 'condition')}."
+        )
+    figures = [
+        Figure(suggested.name, "is suggested"),
+        Figure(enough, f"its held-out {words}"),
+        _count(size, "condition"),
+    ]
+    measures: list[Measure] = [found.measure, "accuracy"]
+    plots = map(plot, dict.fromkeys(measures))
+    chapters = [Chapter(f"{each.measure.capitalize()} against size", [each]) for each in plots]
+    chapters += chapters_of(found.sections())
+    return WriteUp(chapters, f"Choosing a model for “{target}”", lead, figures)
+
+
+def of_evaluation(found: "Evaluation", model: Model) -> WriteUp:
+    kind, scores = kind_of(model), found.scores
+    lead = (
+        f"On the {plural(found.rows, 'row')} of this table, the {kind} is right "
+        f"{scores.accuracy:.1%} of the time. {_baseline(scores, found.classes)}"
+    )
+    figures = [
+        Figure(f"{scores.accuracy:.1%}", "accuracy"),
+        Figure(f"{scores.balanced_accuracy:.1%}", "balanced accuracy"),
+        *([Figure(f"{scores.cost:.3f}", "cost a row")] if scores.costs else []),
+        _count(found.rows, "row"),
+    ]
+    chapters = [Chapter(each.title, [_restyled(each)]) for each in found.sections(MAX_RULES)]
+    chapters.append(Chapter(f"The {kind} as it was learned", [model]))
+    return WriteUp(chapters, f"Testing a {kind} for “{model.schema.target}”", lead, figures)
+
+
+def _restyled(section: Section) -> Part:
+    """A square matrix is shaded, and a rule's text, which a terminal shows last, goes first."""
+    section, header = replace(section, title=""), list(section.header)
+    if section.rows and header[1:] == [row[0] for row in section.rows]:
+        return Confusion(section)
+    if header[-1:] != ["rule"]:
+        return section
+    rows = [[row[-1], *row[:-1]] for row in section.rows]
+    return replace(section, header=[header[-1], *header[:-1]], rows=rows)
+
+
+def _method(learner: Learner, notes: Sequence[str]) -> list[Part]:
+    shared, chosen = {field.name for field in fields(Learner)}, changed(learner)
+    chosen.pop("n_jobs", None)  # it changes nothing in the model
+    given: list[list[Cell]] = []
+    defaults: list[list[Cell]] = []
+    for field, _ in declared(type(learner)):
+        row: list[Cell] = [flag_of(field), _setting(getattr(learner, field.name))]
+        if field.name in chosen:
+            given.append([*row, field.metadata["help"]])
+        elif field.init and field.name not in shared:
+            defaults.append([*row, field.metadata["help"]])
+    summary = " ".join((type(learner).__doc__ or "").split())
+    lines = [f"{learner.method}: {summary}", *["Every setting is at its default."] * (not given)]
+    header = ["setting", "value", "meaning"]
+    parts: list[Part] = [Section("", lines, header, given, closing=notes)]
+    if defaults:
+        parts.append(Fold("The default settings", [Section("", (), header, defaults)]))
+    return parts
+
+
+def _setting(value: object) -> str:
+    if isinstance(value, list | tuple):
+        return "; ".join(map(str, value))
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    return "not set" if value is None else str(value)
+
+
+def _importance(model: Model) -> list[Section]:
+    if not isinstance(model, Tree) or len(model.tested) < 2:
+        return []
+    shares = sorted(model.importances.items(), key=lambda pair: -pair[1])[:ROWS_IN_REPORT]
+    about = ["Each attribute's share of the uncertainty that the tree's tests remove."]
+    rows: list[list[Cell]] = [[name, share] for name, share in shares if share]
+    return [Section("What matters most", about, ["attribute", "share"], rows)] if rows else []
+
+
+def _baseline(scores: "Scores", classes: Sequence[Label]) -> str:
+    actual = scores.confusion.sum(axis=1)
+    commonest, share = classes[int(actual.argmax())], actual.max() / scores.total
+    return f"Always answering “{commonest}” would score {share:.1%}."
+
+
+def _from_what(used: Sequence[str], available: int) -> str:
+    if not used:
+        return "without testing any attribute"
+    if len(used) > _NAMES_IN_LEAD:
+        return f"from {len(used):,} of the {available:,} attributes"
+    return f"from {_names(used)}"
+
+
+def _names(names: Sequence[str]) -> str:
+    if len(names) > _NAMES_IN_LEAD:
+        return f"the same {len(names):,} attributes"
+    *others, last = (f"“{name}”" for name in names)
+    return f"{', '.join(others)} and {last}" if others else last
+
+
+def _count(number: int, noun: str, tail: str = "") -> Figure:
+    value, _, label = plural(number, noun).partition(" ")
+    return Figure(value, label + tail)
