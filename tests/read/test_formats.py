@@ -58,7 +58,7 @@ def test_choosing_a_sheet(workbook):
         2,
         2,
     ]
-    assert cases(path).notes == ("Read the sheet 'one'; --sheet can choose 'two'.",)
+    assert cases(path).notes == ("Read the sheet 'one'; --sheet can choose 'Sheet', 'two'.",)
     with pytest.raises(InputError, match=r"no sheet 'twoo'. Did you mean 'two'"):
         read_table(path, sheet="twoo")
     with pytest.raises(InputError, match="the workbook is empty"):
@@ -72,8 +72,20 @@ def test_stored_numbers_mix_with_typed_ones(workbook):
         read_table(workbook(data=[["x", "y"], [2.5, "a"], ["1,500", "a"]]))
 
 
+def test_a_point_typed_as_text_may_group_thousands(workbook, tmp_path):
+    rows = [["x", "y", "z"], ["12.500", "2,5", 1.125], [900, "3", 2]]
+    assert read_table(workbook(data=rows)).rows() == [(12500, 2.5, 1.125), (900, 3, 2)]
+    pl.DataFrame({"x": ["12.500"], "y": ["2,5"]}).write_parquet(tmp_path / "t.parquet")
+    assert read_table(tmp_path / "t.parquet").rows() == [(12500, 2.5)]
+
+
+def test_a_cover_sheet_is_passed_over(workbook):
+    path = workbook(cover=[["Survey"], ["by our team"]], data=[["x", "y"], [1, "a"]])
+    assert read_table(path).rows() == [(1, "a")]
+
+
 def test_a_late_word_in_a_sheet_is_named(workbook):
-    with pytest.raises(InputError, match="row 1202, column 'x': 'oops'"):
+    with pytest.raises(InputError, match="sheet 'data', row 1202, column 'x': 'oops'"):
         read_table(workbook(data=[["x", "y"], *[[1, "a"]] * 1200, ["oops", "a"]]))
 
 

@@ -34,6 +34,8 @@ SAME = {
     "Weka's quotes": TABLE.replace("light blue", "'light blue'"),
     "no-break space": TABLE.replace("light blue", "light\xa0blue\xa0"),
     "NUL padding": TABLE.replace("light blue", "light blue\0"),
+    "NUL padding and two marks": "Sizes, cm\0\n"
+    + TABLE.replace(",", ";").replace("1.5", "1,5").replace("2.5", "2,5"),
     "Ctrl-Z": TABLE + "\x1a",
     "old Mac line ends": TABLE.replace("\n", "\r"),
     "doubled carriage returns": TABLE.replace("\n", "\r\r\n"),
@@ -64,6 +66,7 @@ def test_the_same_table(saved, text):
         ('"top\nspeed",n\n5,1\n', ["top speed", "n"], [(5, 1)]),
         (",n\n0,5\n1,7\n", ["column 1", "n"], [(0, 5), (1, 7)]),
         ("a,,c\n1,2,3\n4,5,6\n", ["a", "column 2", "c"], [(1, 2, 3), (4, 5, 6)]),
+        ("A,,\nm,n,go\n1,2,go\n3,4,no\n", ["m", "n", "go"], [(1, 2, "go"), (3, 4, "no")]),
         ("Date:,today\n\nx,y\np,q\nr,s\n", ["x", "y"], [("p", "q"), ("r", "s")]),
         ("land,2019,2020\nx,1,2\nx,3,4\n", ["land", "2019", "2020"], [("x", 1, 2), ("x", 3, 4)]),
     ],

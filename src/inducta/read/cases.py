@@ -92,7 +92,11 @@ def read_cases(
         left_out |= dict.fromkeys(empty, "empty")
     X = pl.DataFrame({name: cells for name, cells in read.items() if name not in left_out})
     if not X.width:
-        cure = "" if roles.attributes or left_out else " If it has more columns, use --sep."
+        cure = (
+            ""
+            if roles.attributes or left_out or not table.separator
+            else " If it has more columns, use --sep."
+        )
         raise table.error(f"there is no column to learn from.{cure}")
     if unique := [cells.name for cells in X if _never_repeats(cells)]:
         table.note(

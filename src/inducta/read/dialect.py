@@ -85,7 +85,7 @@ def _separator(sample: str, table: RawTable) -> str:
     from clevercsv import Detector  # slow to import, and most files leave no choice
 
     whole_lines = sample[: sample.find("\n", 2**14) + 1] or sample
-    found = Detector().detect(whole_lines[: 2**16], delimiters=candidates)
+    found = Detector().detect(whole_lines[: 2**16].replace("\0", ""), delimiters=candidates)
     if found is None or found.delimiter not in candidates:
         choice = " or ".join(map(repr, candidates))
         raise table.error(f"the separator could be {choice}. Name it with --sep.")

@@ -128,7 +128,8 @@ def _count_titles(rows: list[Row], table: RawTable) -> int:
         after_gap = top[index].line > top[index - 1].last_line + 1
         if _is_complete(top[index], columns) and (after_gap or not is_complete):
             signs = _signs(top[index], rows[index + 1 :])
-            is_names = not {"figure", "repeat"} & set(signs.values())
+            count = Counter(signs.values())
+            is_names = not count["figure"] and count["repeat"] < max(count["name over figures"], 1)
             if is_complete:
                 is_names &= _starts_figures(signs, top[start:index])
             if is_names and (signs or after_gap):

@@ -6,8 +6,8 @@ from functools import cached_property
 import polars as pl
 
 from inducta.read import numbers
-from inducta.read.column import Column, Finder
-from inducta.read.raw import NO_SEPARATOR
+from inducta.read.column import Column
+from inducta.read.raw import NO_SEPARATOR, RawTable
 from inducta.read.text import MISSING_MARKS
 
 
@@ -19,13 +19,15 @@ class NumberColumn:
         """The numbers if they are written as a program writes them, which is quick to find out."""
         column, decimal = self.column, self.column.habits.file.decimal
         plain = numbers.plain_numbers(column.text)
-        if plain is None or plain.dtype == pl.Int64 or column.table.stores_numbers:
+        if plain is None or plain.dtype == pl.Int64 or self._is_all_stored:
             return plain
+        if column.table.typed_numbers:
+            return None
         if decimal is not None:
             return plain if decimal == "." else None
         # The point in 1.500 may group thousands, unless other values show that it does not.
         if column.table.is_streamed:
-            shown = column.habits.shown(numbers.marks_shown, column.name)
+            shown = column.habits.shown(_Marks(column.table), column.name)
         else:
             shown = numbers.marks_shown(column.text.head(200))
         return plain if shown == {"."} else None
@@ -53,6 +55,13 @@ class NumberColumn:
         whole = text.cast(pl.Int64, strict=False)
         return self.column.spread(whole if whole.count() == text.count() else text.cast(pl.Float64))
 
+    @property
+    def _is_all_stored(self) -> bool:
+        column, table = self.column, self.column.table
+        if table.has_schema:
+            return table.declared.get(column.name) == "number"
+        return table.stores_numbers and not table.typed_numbers
+
     @cached_property
     def _readings(self) -> dict[str, pl.Series]:
         """Each value as a plain number, for each decimal mark that the options allow."""
@@ -60,15 +69,14 @@ class NumberColumn:
         bare = numbers.without_units(values)
         marks = self.column.habits.file.decimal or ".,"
         found = {mark: numbers.spelled_plainly(bare, mark) for mark in marks}
-        if self.column.table.stores_numbers:
-            is_stored = values.cast(pl.Float64, strict=False).is_finite().fill_null(False)
+        if self._is_all_stored or self.column.table.typed_numbers:
+            is_stored = _are_stored(values, self.column.table)
             found = {mark: values.zip_with(is_stored, text) for mark, text in found.items()}
         return found
 
     def _decimal_mark(self, is_unsure: pl.Series) -> str:
         column = self.column
-        finder: Finder = _comma_shown if column.table.stores_numbers else numbers.marks_shown
-        if mark := column.convention(finder):
+        if mark := column.convention(_Marks(column.table)):
             return mark
         # Where commas separate cells, or nothing does, a point is a decimal point.
         if column.table.separator in (",", NO_SEPARATOR):
@@ -89,6 +97,18 @@ class NumberColumn:
         return (text + "e-2").zip_with(is_share, text)
 
 
-def _comma_shown(values: pl.Series) -> set[str]:
-    """The point of a stored number says nothing of how someone typed the text beside it."""
-    return numbers.marks_shown(values) - {"."}
+@dataclass(frozen=True)
+class _Marks:
+    """Finds decimal marks. A stored number's point says nothing of how text beside it is typed."""
+
+    table: RawTable
+
+    def __call__(self, values: pl.Series) -> set[str]:
+        if self.table.stores_numbers and not self.table.has_schema:
+            values = values.filter(~_are_stored(values, self.table))
+        return numbers.marks_shown(values)
+
+
+def _are_stored(values: pl.Series, table: RawTable) -> pl.Series:
+    is_plain = values.cast(pl.Float64, strict=False).is_finite().fill_null(False)
+    return is_plain & ~values.is_in(pl.Series([*table.typed_numbers], dtype=pl.String).implode())

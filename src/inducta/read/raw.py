@@ -36,7 +36,7 @@ class Chunk:
         return Chunk(self.cells.filter(~rows), self.lines[~rows.to_numpy()])
 
 
-@dataclass
+@dataclass(eq=False)
 class RawTable:
     """An open file. Its notes and its description are complete once its chunks are read."""
 
@@ -53,6 +53,9 @@ class RawTable:
     separator: str | None = None
     stores_numbers: bool = False
     """Whether the format has real numbers, which reach us with a decimal point."""
+    typed_numbers: set[str] = field(default_factory=set)
+    """In a sheet, cells that look like such a number but are text that someone typed."""
+    sheet: str | None = None
     has_schema: bool = False
     """Whether the format declares its columns, so that there is no layout to see through."""
     declared: dict[str, Literal["text", "number"]] = field(default_factory=dict)
@@ -66,6 +69,8 @@ class RawTable:
 
     def error(self, problem: str, line: int | None = None, column: str | None = None) -> InputError:
         place = [self.name]
+        if self.sheet is not None:
+            place.append(f"sheet {quoted(self.sheet)}")
         if line is not None:
             place.append(f"{self.unit} {line}")
         if column is not None:

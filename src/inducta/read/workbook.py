@@ -1,7 +1,8 @@
 """A sheet of an xlsx, xls or ods workbook."""
 
 import datetime
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Sequence
 from itertools import chain, islice
 from pathlib import Path
 
@@ -18,6 +19,7 @@ from inducta.read.raw import Chunk, RawTable, listed, quoted
 from inducta.read.unpacking import check_workbook
 
 _CHUNK_CELLS = 500_000
+_DOTTED_NUMBER = re.compile(r"[+-]?[0-9]*\.[0-9]+")
 
 
 def read_workbook(path: Path, table: RawTable, file: FileOptions) -> Iterator[Chunk]:
@@ -35,7 +37,7 @@ def read_workbook(path: Path, table: RawTable, file: FileOptions) -> Iterator[Ch
         raise table.error(f"this is not a workbook, or it is damaged ({error}).") from error
     table.form.append(f"sheet {quoted(sheet.name)} of an {kind} workbook")
     table.check_size(sheet.width)
-    rows = islice(_rows(sheet, has_merges=kind != "ods"), file.skip or 0, None)
+    rows = islice(_rows(sheet, table, has_merges=kind != "ods"), file.skip or 0, None)
     head = [Row(line, line, cells) for line, cells in islice(rows, HEAD_ROWS)]
     layout = find_layout(head, table, file)
     body = chain(((row.line, row.raw) for row in head if row.line >= layout.first_line), rows)
@@ -45,7 +47,7 @@ def read_workbook(path: Path, table: RawTable, file: FileOptions) -> Iterator[Ch
 def _sheet(
     book: calamine.CalamineWorkbook, table: RawTable, wanted: str | int | None, *, has_merges: bool
 ) -> calamine.CalamineSheet:
-    """The sheet asked for, or else the first that is visible and has cells."""
+    """The sheet asked for, or else the first visible one that is large enough to be the table."""
     names = [
         sheet.name
         for sheet in book.sheets_metadata
@@ -59,25 +61,37 @@ def _sheet(
         if name is None:
             raise table.error(f"there is no sheet {quoted(wanted)}. {suggest(wanted, names)}")
         names = [name]
-    for position, name in enumerate(names):
-        sheet = book.get_sheet_by_name(name, load_merged_cells=has_merges)
-        if sheet.height:
-            if others := names[position + 1 :]:
-                table.note(f"Read the sheet {quoted(name)}; --sheet can choose {listed(others)}.")
-            return sheet
-    raise table.error("the workbook is empty." if wanted is None else "the sheet is empty.")
+    sheets = (book.get_sheet_by_name(name, load_merged_cells=has_merges) for name in names)
+    fewest_columns = len(table.expected) if table.is_streamed else 2
+    chosen = None
+    for sheet in filter(lambda sheet: sheet.height, sheets):
+        chosen = chosen or sheet
+        if sheet.height > 1 and sheet.width >= fewest_columns:
+            chosen = sheet
+            break
+    if chosen is None:
+        raise table.error("the workbook is empty." if wanted is None else "the sheet is empty.")
+    if others := [name for name in names if name != chosen.name]:
+        table.note(f"Read the sheet {quoted(chosen.name)}; --sheet can choose {listed(others)}.")
+    table.sheet = chosen.name
+    return chosen
 
 
-def _rows(sheet: calamine.CalamineSheet, *, has_merges: bool) -> Iterator[tuple[int, list[str]]]:
+def _rows(
+    sheet: calamine.CalamineSheet, table: RawTable, *, has_merges: bool
+) -> Iterator[tuple[int, list[str]]]:
     """Each row's number and text. A cell merged downwards fills all of its rows."""
     left = sheet.start[1] if sheet.start else 0
     merges: dict[int, dict[int, int]] = {}
-    for (top, column), (bottom, _) in list(sheet.merged_cell_ranges) if has_merges else []:
+    for (top, column), (bottom, _) in sheet.merged_cell_ranges if has_merges else []:
         if 0 <= column - left < sheet.width:
             merges.setdefault(top, {})[column - left] = bottom
     running: dict[int, tuple[str, int]] = {}
-    for index, row in enumerate(sheet.iter_rows(preserve_errors=True)):
-        cells = [cell if type(cell) is str else _text(cell) for cell in row]
+    rows: Iterator[Sequence[object]] = sheet.iter_rows(preserve_errors=True)
+    for index, row in enumerate(rows):
+        cells = [_text(cell) for cell in row]
+        dotted = (cell.strip() for cell in row if isinstance(cell, str) and "." in cell)
+        table.typed_numbers.update(filter(_DOTTED_NUMBER.fullmatch, dotted))
         running = {at: merge for at, merge in running.items() if merge[1] >= index}
         running |= {at: (cells[at], bottom) for at, bottom in merges.get(index, {}).items()}
         for at, (text, _) in running.items():
@@ -87,6 +101,8 @@ def _rows(sheet: calamine.CalamineSheet, *, has_merges: bool) -> Iterator[tuple[
 
 def _text(cell: object) -> str:
     """The cell as it would be typed, with every digit of a number."""
+    if isinstance(cell, str):
+        return cell
     if isinstance(cell, float):
         return repr(cell).removesuffix(".0")
     if isinstance(cell, bool):
