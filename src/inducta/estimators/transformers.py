@@ -42,9 +42,25 @@ class _Transformer(TransformerMixin, TableEstimator):
             )
         return np.array(given, dtype=object)
 
-    def _wants_pandas(self) -> bool:
+    def _rebuilt(self, X: Any, places: list[int], changed: Mapping[int, NDArray[Any]]) -> Any:
+        """The columns at these places, with some replaced. `X` itself is left as it is."""
+        frame = nw.from_native(X, pass_through=True)
+        if not (hasattr(self, "feature_names_in_") and isinstance(frame, nw.DataFrame)):
+            return _rebuilt_array(X, places, changed)
+        if is_pandas_dataframe(X):
+            result = X.iloc[:, places].copy()
+            for at, values in changed.items():
+                result.isetitem(at, values)
+            return result
+        frame = frame[:, places]
+        frame = frame.with_columns(
+            [_series(frame, frame.columns[at], values) for at, values in changed.items()]
+        )
         own = getattr(self, "_sklearn_output_config", {})
-        return bool(own.get("transform", get_config()["transform_output"]) == "pandas")
+        if own.get("transform", get_config()["transform_output"]) == "pandas":
+            # Left to scikit-learn, the conversion would lose the columns' types.
+            frame = nw.from_dict({c: frame[c].to_numpy() for c in frame.columns}, backend="pandas")
+        return frame.to_native()
 
     def _places(self, frame: Frame, wanted: Sequence[int]) -> list[int]:
         """Where some of the training columns are in a later frame."""
@@ -79,7 +95,7 @@ class ReductSelector(_Transformer, Selecting):
         places = self._places(self._later_frame(X), self.get_support(indices=True).tolist())
         if not places:
             warnings.warn("No column is needed to tell the classes apart.", stacklevel=3)
-        return _rebuilt(X, places, {}, self._wants_pandas())
+        return self._rebuilt(X, places, {})
 
     def get_support(self, indices: bool = False) -> NDArray[Any]:
         """Which columns are kept: a mask, or their positions."""
@@ -124,7 +140,7 @@ class Discretizer(_Transformer, Cutting):
                 changed[at] = np.array([*map(level.describe, range(level.size)), None])[codes]
             else:
                 changed[at] = np.append(np.arange(level.size), np.nan)[codes]
-        return _rebuilt(X, places, changed, self._wants_pandas())
+        return self._rebuilt(X, places, changed)
 
     def get_feature_names_out(self, input_features: Sequence[str] | None = None) -> NDArray[Any]:
         return self._names_in(input_features)
@@ -138,23 +154,7 @@ class Discretizer(_Transformer, Cutting):
         return tags
 
 
-def _rebuilt(
-    X: Any, places: list[int], changed: Mapping[int, NDArray[Any]], as_pandas: bool
-) -> Any:
-    """The columns at these places, with some replaced. `X` itself is left as it is."""
-    if is_pandas_dataframe(X):
-        result = X.iloc[:, places].copy()
-        for at, values in changed.items():
-            result.isetitem(at, values)
-        return result
-    if isinstance(frame := nw.from_native(X, pass_through=True), nw.DataFrame):
-        frame = frame[:, places]
-        columns = [_series(frame, frame.columns[at], values) for at, values in changed.items()]
-        frame = frame.with_columns(columns)
-        if as_pandas:  # scikit-learn's own conversion would lose the columns' types
-            arrays = {name: frame[name].to_numpy() for name in frame.columns}
-            frame = nw.from_dict(arrays, backend="pandas")
-        return frame.to_native()
+def _rebuilt_array(X: Any, places: list[int], changed: Mapping[int, NDArray[Any]]) -> Any:
     matrix = as_array(X)[:, places]
     if not hasattr(X, "__array__") and all(isinstance(cell, Real) for cell in matrix.flat):
         matrix = np.array(matrix.tolist())
