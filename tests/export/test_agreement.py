@@ -19,7 +19,7 @@ from inducta import InputError
 from inducta.export import Dialect
 from inducta.export.text.reading import from_text
 from inducta.model import Attribute, Condition, Node, Rule, RuleSet, Schema, Tree
-from inducta.model.spelling import to_seconds
+from inducta.model.spelling import spell, to_seconds
 from tests.export.engines import Database, pmml_results, python_answers, typed
 from tests.model.random_models import KINDS, random_case
 
@@ -91,7 +91,7 @@ def test_sql_parses_in_every_dialect(dialect):
 
 @cache
 def large_case(shape):
-    """A chain of 1,200 levels, a bush of 10, or over 1,000 rules, one of which has 1,100 conditions."""
+    """A chain of 1,200 levels, a bush of 10, or over 1,000 rules, one with 1,100 conditions."""
     rng = np.random.default_rng(0)
     columns = [Attribute(f"x{at}", "number") for at in range(3)]
     schema = Schema(tuple(columns), "class", ("a", "b", "c"))
@@ -245,6 +245,20 @@ def test_numbers_that_sqlite_imported_as_text():
 def test_what_cannot_be_exact_is_refused(text, to, cause):
     with pytest.raises(InputError, match=cause):
         typed(text).export(to)
+
+
+@pytest.mark.parametrize(
+    ("dialect", "value", "literal"),
+    [
+        ("mysql", "a\nb", "_utf8mb4 X'610a62'"),
+        ("mysql", "\\", "_utf8mb4 X'5c'"),
+        ("tsql", "м'ясо", "N'м''ясо'"),
+        ("tsql", "$(x)", "CONCAT(N'$', N'(x)')"),
+        ("spark", "${x}", "CONCAT('$', '{x}')"),
+    ],
+)
+def test_literals_mean_the_same_under_any_setting(dialect, value, literal):
+    assert typed(f"always {spell(value)}").export("sql", dialect=dialect) == literal + "\n"
 
 
 def test_python_needs_no_package_and_its_names_do_not_clash(tmp_path):

@@ -24,6 +24,9 @@ def truths(section, model, X):
     for line in re.sub(r"\n +", " ", section).strip().split("\n"):
         if line.startswith("#"):
             continue
+        if total := re.fullmatch(r"(T\d+) = (.*)", line):
+            known[total[1]] = eval(total[2], {}, known) * known["always"]
+            continue
         name, _, formula = line.partition(" iff ")
         code, words = "", ""
         for token in [*TOKEN.findall(formula), None]:
@@ -31,7 +34,9 @@ def truths(section, model, X):
             if token not in ("(", ")", "and", "or", None) and not is_not:
                 words += token
                 continue
-            if (text := words.strip()) and text not in known:
+            if re.fullmatch(r"T\d+ >=? T\d+", text := words.strip()):
+                known[text] = eval(text, {}, known)
+            elif text and text not in known:
                 (rule,) = typed(f"{attributes}\nif {text} then a else b").rules
                 known[text] = rows.holds(rule.conditions[0])
             code += f"known[{text!r}]" * bool(text)
@@ -78,10 +83,14 @@ def test_terms_do_not_repeat_each_other():
 
 def test_past_the_limit_on_work_it_is_exact_or_refused(monkeypatch):
     monkeypatch.setattr("inducta.export.formula.MAX_WORK", 10)
-    for kind, remark in (("tree", "too large to simplify"), ("first", "too long to multiply")):
-        model, X, _ = random_case(4, kind)
+    for kind, seed in itertools.product(KINDS, (0, 4, 6)):
+        model, X, _ = random_case(seed, kind)
         section = model.export("formula").split("# For any row:")[1]
-        assert remark in section
-        assert agrees(section, model, X)
+        assert (
+            "# It is too long" in section or "too large to simplify" in section or not model.rules
+        )
+        assert agrees(section, model, X), (kind, seed)
     with pytest.raises(InputError, match="too long"):
-        random_case(4, "points")[0].export("formula")
+        typed("if x > 1 then +1 for a, +2 for b\ncost of actual a, predicted b: 9").export(
+            "formula"
+        )

@@ -272,6 +272,8 @@ def test_the_table_says_what_kind_each_column_is(rules, tmp_path):
     _, out, err = command("predict", path, table)
     assert out.split() == ["prediction", "a", "b", "d"]
     assert "line 3: 'rde' was not found in the column 'c'. Did you mean 'red'?" in err
+    open_list = rules("attribute c: category\nif c = rde then a else b")
+    assert "line 2: 'rde' was not found" in command("predict", open_list, table).err
     assert "line 1: 'c' is a category" in command("predict", rules("c > 1 -> a\nelse b"), table).err
 
 

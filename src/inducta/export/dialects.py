@@ -25,7 +25,7 @@ class Engine:
     """The column as text that is equal only to the very same text, whatever its collation."""
     moment: str
     is_not_text: str | None
-    """None if the engine has no way to ask."""
+    """None if the engine refuses to compare text with any other type."""
     text_literal: str = "{0}"
     moment_literal: str | None = None
     greatest: str = "GREATEST({0})"
@@ -43,7 +43,7 @@ class Engine:
         return exp.to_identifier(name, quoted=True).sql(self.name)
 
     def table(self, name: str) -> str:
-        """A name, whose dots part the schema from the table. Plain words are left unquoted."""
+        """A name, whose dots part the schema from the table unless they are in quotes."""
         try:
             parts = exp.to_table(name, dialect=self.name).parts if _is_quoted(name) else None
         except (SqlglotError, ValueError):
@@ -62,11 +62,11 @@ class Engine:
         if not isinstance(value, str):
             return exp.convert(value).sql(self.name)
         _refuse_nul(value)
-        if self.name == "mysql" and "\\" in value:  # a backslash's meaning depends on sql_mode
-            return f"_utf8mb4 X'{value.encode().hex()}'"
         parts = re.split(self.marks, value) if self.marks else [value]
         nodes = [exp.National(this=p) if self.name == "tsql" else exp.convert(p) for p in parts]
         written = [node.sql(self.name) for node in nodes]
+        if self.name == "mysql" and "\\" in written[0]:  # what it means depends on sql_mode
+            return f"_utf8mb4 X'{value.encode().hex()}'"
         return written[0] if len(written) == 1 else f"CONCAT({', '.join(written)})"
 
     def double(self, number: float) -> str:
@@ -152,7 +152,8 @@ ENGINES = {
             text=_BYTES,
             text_literal="CAST({0} AS VARBINARY(MAX))",
             moment="CAST({0} AS DATETIME2)",
-            is_not_text=None,
+            # The '00' takes the column's type, and stays '00' only if that is text.
+            is_not_text="CAST(COALESCE(NULLIF({0}, {0}), '00') AS NVARCHAR(50)) <> '00'",
             greatest="(SELECT MAX(score) FROM (VALUES {0}) AS scores (score))",
             marks=r"(?<=\$)(?=\()|(?<=\\)(?=[\r\n])",
         ),

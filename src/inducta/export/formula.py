@@ -8,7 +8,8 @@ import numpy as np
 
 from inducta.errors import InputError
 from inducta.export.cubes import Cube, Field, Space, TooMuchWork, simplified
-from inducta.model import Condition, Label, Model, RuleSet, Tree
+from inducta.export.tally import Tally, as_tally
+from inducta.model import Condition, Label, Model, Rule, RuleSet, Tree
 from inducta.model.spelling import spell
 
 MAX_WORK = 6_000_000
@@ -20,14 +21,7 @@ def to_formula(model: Model) -> str:
     anywhere = _formulas(model, only_familiar=False)
     # Typed rules name too few of an attribute's values to say which are familiar.
     familiar = _formulas(model, only_familiar=True) if model.totals else anywhere
-    if not anywhere and not isinstance(model, Tree) and _is_list(model):
-        anywhere = _factored(model)
-    if not anywhere and not familiar:
-        raise InputError(
-            "The formula would be too long: the model's rules overlap in too many ways. "
-            "Export it to text, sql or python."
-        )
-    parts = [["# For any row:", *anywhere]] if anywhere else []
+    parts = [["# For any row:", *(anywhere or _factored(model))]]
     if familiar and familiar != anywhere:
         heading = (
             "# For rows with only values that training saw, and blanks only where it tests them:"
@@ -114,10 +108,23 @@ def _is_settled(model: RuleSet, totals: np.ndarray, undecided: np.ndarray) -> bo
 
 
 def _factored(model: Model) -> list[str]:
-    """A long list without multiplying it out: a rule answers if it fits and no rival came first."""
-    lines = ["# The list is too long to multiply out. R1, R2 and so on stand for its conditions."]
-    lines += [f"R{number} iff {rule.premise}" for number, rule in enumerate(model.rules, 1)]
+    """The rules' premises by name, where multiplying them out would take too many terms."""
     assert isinstance(model, RuleSet)
+    tally = as_tally(model)
+    if tally and tally.pricing:
+        raise InputError(
+            "The formula would be too long: the rules overlap in too many ways, and the costs "
+            "rule out a sum. Export the model to text, sql or python."
+        )
+    rules = [Rule(premise, "") for premise, _ in tally.rules] if tally else model.rules
+    return [
+        "# It is too long to multiply out, so R1, R2 and so on stand for the rules' conditions.",
+        *(f"R{number} iff {rule.premise}" for number, rule in enumerate(rules, 1)),
+        *(_by_totals(tally) if tally else _by_order(model)),
+    ]
+
+
+def _by_order(model: RuleSet) -> Iterator[str]:
     for label in model.schema.classes:
         terms, rivals = [], []
         for number, rule in enumerate((*model.rules, model.default), 1):
@@ -126,8 +133,21 @@ def _factored(model: Model) -> list[str]:
                 continue
             own = [f"R{number}"] * (rule is not model.default)
             terms.append([*own, *[f"not ({' or '.join(rivals)})"] * bool(rivals)])
-        lines += _sum(label, terms)
-    return lines
+        yield from _sum(label, terms)
+
+
+def _by_totals(tally: Tally) -> Iterator[str]:
+    yield "# T1, T2 and so on are totals, in which true counts 1 and false 0."
+    places = range(1, len(tally.classes) + 1)
+    for place, start in zip(places, tally.start, strict=True):
+        gains = enumerate((gains[place - 1] for _, gains in tally.rules), 1)
+        terms = (f" {'+' if gain > 0 else '-'} {abs(gain)} * R{n}" for n, gain in gains if gain)
+        yield f"T{place} = {start}{''.join(terms)}"
+    some = f"({' or '.join(f'R{n}' for n in range(1, len(tally.rules) + 1)) or 'never'})"
+    for place, label in sorted(zip(places, tally.classes, strict=True), key=lambda pair: pair[1]):
+        wins = [f"T{place} {'>' if at < place else '>='} T{at}" for at in places if at != place]
+        unfit = [[f"not {some}"]] * (label == tally.unfit)
+        yield from _sum(label, [[*[some] * (tally.unfit is not None), *wins], *unfit])
 
 
 def _sum(label: Label, terms: list[list[str]]) -> list[str]:

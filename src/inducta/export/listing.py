@@ -15,6 +15,8 @@ def rules_frame(model: Model) -> pl.DataFrame:
     rules, classes = (*listed.rules, listed.default), listed.schema.classes
     last = "start" if listed.combine == "points" else "otherwise"
     counts = [rule.counts for rule in rules]
+    if listed.combine == "points":
+        counts[-1] = listed.totals  # every row starts here
     columns = [
         pl.Series("rule", [*range(1, len(rules)), None], pl.Int64),
         pl.Series("conditions", [*(rule.premise for rule in listed.rules), last]),

@@ -59,9 +59,9 @@ def _dictionary(model: Model, target: str) -> Element:
     dictionary = Element("DataDictionary", numberOfFields=str(len(model.tested) + 1))
     # The values of attributes are not listed, since an engine would reject any others.
     for name in model.tested:
-        attribute = model.schema[name]
-        optype = "continuous" if attribute.is_ordered else "categorical"
-        SubElement(dictionary, "DataField", name=name, optype=optype, dataType=_type(attribute))
+        kind = _type(model.schema[name])
+        optype = "categorical" if kind == "string" else "continuous"
+        SubElement(dictionary, "DataField", name=name, optype=optype, dataType=kind)
     classes = model.schema.classes
     kind = _TYPES[type(classes[0])]
     field = SubElement(dictionary, "DataField", name=target, optype="categorical", dataType=kind)

@@ -7,12 +7,13 @@ from inducta.export.dialects import Engine
 from inducta.model import Attribute, Condition
 from inducta.model.rows import meaning_of
 
-_RUN = 16  # terms in a row; an engine parses each as one level deeper than the last
+# An engine parses each term of a chain as one level deeper than the last.
+_LONGEST_CHAIN, _RUN = 60, 16
 
 
 def chained(terms: Sequence[str], operator: str) -> str:
     """Terms joined by an associative operator, in bracketed runs if there are many."""
-    while len(terms) > _RUN:
+    while len(terms) > _LONGEST_CHAIN:
         terms = [f"({operator.join(terms[at : at + _RUN])})" for at in range(0, len(terms), _RUN)]
     return operator.join(terms)
 
@@ -73,16 +74,16 @@ class Predicates:
             return _among(engine.text.format(column), literals, negated)
         # A loader may well have stored TRUE as a boolean and 007 as a number.
         stored = [{"true": "1", "false": "0"}.get(str(v), str(v)) for _, v in spelled]
-        return self._spelled_test(column, values, literals, stored, negated)
+        return self._spelled_test(column, literals, stored, negated)
 
     def _spelled_test(
-        self, column: str, values: list[str], literals: list[str], stored: list[str], negated: bool
+        self, column: str, literals: list[str], stored: list[str], negated: bool
     ) -> str:
         engine = self._engine
         as_text = _among(engine.text.format(column), literals, False)
         if engine.is_not_text is None:
-            # Here the plain comparison converts the value to the column's type, or fails aloud.
-            test = f"({_among(column, list(map(self._literal, values)), False)})"
+            # The plain comparison is there to fail aloud on a column that is not text.
+            test = f"({as_text} AND {_among(column, literals, False)})"
         else:
             as_stored = _among(column, list(map(self._literal, stored)), False)
             test = f"({as_text} OR {engine.is_not_text.format(column)} AND {as_stored})"

@@ -11,7 +11,7 @@ from inducta.export.tally import Pricing, Tally, as_tally
 from inducta.model import Model
 from inducta.model.deciding import CLOSE
 
-_LEVELS = 8  # SQL Server nests CASE 10 deep, and SQLite's parser not much further
+_LEVELS = 7  # SQL Server nests CASE 10 deep, and SQLite's parser not much further
 _ARGUMENTS = 100  # SQLite's functions take 127
 
 
@@ -82,11 +82,11 @@ class _Writer:
             lines = self._cheapest(tally, tally.pricing, tests, labels)
         elif len(labels) == 2:
             lead = self._sum(tally, tests, [1, -1], 0)
-            remark = "-- The sum is the lead of the first answer below over the second."
+            remark = "/* The sum is the lead of the first answer below over the second. */"
             lines = [remark, *_case([(f"{lead} >= 0", labels[:1])], labels[1])]
         else:
             lines = self._highest(tally, tests, labels)
-        lines = [f"-- {tally.describe()}", *lines]
+        lines = [f"/* {tally.describe()} */", *lines]
         if tally.unfit is None:
             return lines
         any_fits = chained([f"({test})" for test in tests], "\n    OR ")
@@ -115,7 +115,7 @@ class _Writer:
         scores = [f"({total}) * {n} + {n - 1 - c - n * lowest}" for c, total in sums]
         winner = self.engine.remainder.format(self._greatest(scores), n)
         whens = [(str(n - 1 - c), [label]) for c, label in enumerate(labels[:-1])]
-        remark = f"-- Each answer scores its total times {n}, plus a tag that also breaks ties."
+        remark = f"/* Each answer scores its total times {n}, plus a tag that also breaks ties. */"
         return [remark, *_case(whens, labels[-1], winner)]
 
     def _greatest(self, terms: list[str]) -> str:
@@ -166,5 +166,5 @@ class _Writer:
         for name, columns in steps.items():
             listed = [*(f"{column}," for column in columns[:-1]), columns[-1]]
             lines = ["FROM (SELECT", *_indented([*listed, *lines]), f") AS {name}"]
-        remark = "-- Totals (t) give odds (o), and the answer of least expected cost (-m) wins."
+        remark = "/* Totals (t) give odds (o), and the answer of least expected cost (-m) wins. */"
         return [remark, "(SELECT", *_indented([*choice, *lines]), ")"]

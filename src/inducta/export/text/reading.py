@@ -1,6 +1,7 @@
 """A model from its text. The text is parsed, and nothing in it is ever run."""
 
 import codecs
+import itertools
 import re
 
 from inducta.document import plural
@@ -16,6 +17,7 @@ from inducta.model.spelling import spell
 from inducta.model.validation import validate
 
 MAX_LINES = 500_000
+_SIZE = re.compile(r"[0-9,]+ rules?, [0-9,]+ conditions?\.")
 _RECOUNT = "To count again: inducta export MODEL --to text --recount TABLE"
 
 
@@ -60,9 +62,9 @@ def _model_part(lines: list[str]) -> list[str]:
     """In what `inducta learn` printed, just the model, with each line where it was."""
     for at in reversed(range(len(lines) - 1)):
         if lines[at].startswith("Model for ") and set(lines[at + 1]) == {"-"}:
-            body = [*lines[at + 2 :], ""]
+            body = itertools.takewhile(lambda line: not _SIZE.match(line), lines[at + 2 :])
             target = spell(lines[at].removeprefix("Model for "))
-            return [*[""] * at, f"target {target}", "", *body[: body.index("")]]
+            return [*[""] * at, f"target {target}", "", *body]
     return lines
 
 

@@ -82,11 +82,18 @@ class Vocabulary:
                     columns |= {column.name: column} if column else {}
                 uses[self._names[check.name]].append((clause.line, check))
         return tuple(
-            _declared(declared[name], uses[name])
+            self._checked(declared[name], uses[name])
             if name in declared
             else self._inferred(name, uses[name], columns.get(name))
             for name in {**declared, **uses}
         )
+
+    def _checked(self, declaration: Declaration, uses: list[tuple[int, Check]]) -> Attribute:
+        """Where the declaration lets any value pass, the table may still show up a slip."""
+        attribute = _declared(declaration, uses)
+        if attribute.has_rare_values and not declaration.values and self._sample:
+            self._note_strangers(_value_words(uses), self._sample.attribute(attribute.name))
+        return attribute
 
     def _column(self, line: int, name: str, declared: dict[str, Declaration]) -> Attribute | None:
         """What the table knows of a name that is not declared."""
@@ -117,13 +124,14 @@ class Vocabulary:
             is_date = to_date(bounds[0][1]) is not None
             return Attribute(name, "date" if is_date else "number", typed_at=at)
         # Text is the safe guess: it also matches the numbers and booleans that it spells.
-        words = _first_uses((line, word) for line, check in uses for word in check.values)
-        if column and column.values:
-            self._note_strangers(words, column)
+        words = _value_words(uses)
+        self._note_strangers(words, column)
         values = tuple(str(word) for _, word in words)
         return Attribute(name, "category", values, has_rare_values=True, typed_at=at)
 
-    def _note_strangers(self, words: Iterable[Use], column: Attribute) -> None:
+    def _note_strangers(self, words: Iterable[Use], column: Attribute | None) -> None:
+        if column is None or not column.values:
+            return
         seen = {str(value).casefold() for value in column.values}
         self.notes += [
             f"{self._source}, line {line}: {str(word)!r} was not found in the column "
@@ -141,14 +149,13 @@ class Vocabulary:
             classes = _listed(declared, words)
             self._labels = {word: _read(declared.type, at, word, "a class") for at, word in words}
             return str(name), tuple(sorted(classes))
-        column = self._sample and self._sample.target(name, list(self._names.values()))
+        column = self._sample.target(name, list(self._names.values())) if self._sample else None
         seen = column.values if column else ()
         guess = _guessed_type([word for _, word in words])
         kind = guess if not seen or LABEL_TYPES[type(seen[0])] == guess else "category"
         seen = tuple(map(str, seen)) if kind == "category" else seen
         self._labels = {word: _as_seen(_read(kind, at, word, ""), seen) for at, word in words}
-        if column and seen:
-            self._note_strangers(words, column)
+        self._note_strangers(words, column)
         # One class more would take part in a sum of points, or in a choice by cost.
         is_closed = any(isinstance(each, Cost | Start | Odds) for each in statements) or any(
             clause.outcome and clause.outcome.combine == "points" for clause in self._clauses
@@ -189,7 +196,7 @@ def _declared(declaration: Declaration, uses: list[tuple[int, Check]]) -> Attrib
     name = str(declaration.name)
     if declaration.type in ("number", "date"):
         return Attribute(name, "number" if declaration.type == "number" else "date")
-    values = _listed(declaration, [(line, word) for line, check in uses for word in check.values])
+    values = _listed(declaration, _value_words(uses))
     for line, check in uses:
         if check.bounds:
             raise _unordered(line, name, values)
@@ -226,6 +233,10 @@ def _first_uses(uses: Iterable[Use]) -> list[Use]:
     for line, word in uses:
         first.setdefault(word, line)
     return [(line, word) for word, line in first.items()]
+
+
+def _value_words(uses: list[tuple[int, Check]]) -> list[Use]:
+    return _first_uses((line, word) for line, check in uses for word in check.values)
 
 
 def _class_words(statement: Statement) -> Iterator[Use]:
