@@ -7,7 +7,7 @@ import numpy as np
 
 from inducta.arrays import Bools, Floats, Ints
 from inducta.counting.groups import group_rows
-from inducta.kernels import in_parallel
+from inducta.kernels import in_parallel, kernel
 from inducta.model import Condition
 from inducta.model.base import Examples
 from inducta.model.rows import Rows
@@ -22,6 +22,19 @@ class Cells(NamedTuple):
     """Rule r fits a cell if `fits[r // BITS, cell]` has bit `r % BITS` set."""
     y: Ints
     weights: Floats
+
+
+def look_up(allowed: Bools, codes: Ints) -> Bools:
+    """`allowed[codes]`, without NumPy's widened copy of the codes."""
+    passed = np.empty(len(codes), dtype=bool)
+    _look_up(np.array(allowed), codes, passed)
+    return passed
+
+
+@kernel
+def _look_up(allowed: Bools, codes: Ints, passed: Bools) -> None:
+    for row in range(len(codes)):
+        passed[row] = allowed[codes[row]]
 
 
 def packed(covers: Sequence[Bools], height: int) -> Ints:
@@ -44,7 +57,9 @@ def condense(table: Table, premises: Sequence[Sequence[Condition]]) -> tuple[Cel
     tests = {c: _allowed_codes(table, c) for premise in premises for c in premise}
 
     def cover(premise: Sequence[Condition], block: slice) -> Bools:
-        passed = [tests[c].take(table.codes[positions[c.attribute.name], block]) for c in premise]
+        passed = [
+            look_up(tests[c], table.codes[positions[c.attribute.name], block]) for c in premise
+        ]
         return np.asarray(np.logical_and.reduce(passed))
 
     def of_block(start: int) -> tuple[Ints, Ints, Floats, Ints, Floats]:

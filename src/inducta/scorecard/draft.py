@@ -1,34 +1,18 @@
 """The card while it is being learned: rules with unrounded scores, and each row's odds."""
 
 import math
-from dataclasses import dataclass, replace
 
 import numpy as np
 
 from inducta.arrays import Bools, Floats
+from inducta.kernels import kernel
 from inducta.scorecard.cells import Cells, merge, packed
-from inducta.scorecard.newton import best_step, penalty
+from inducta.scorecard.margin import Entry, Margin, Offer
 from inducta.scorecard.points import Fit
-from inducta.scorecard.sample import Premise, Sample
+from inducta.scorecard.sample import Sample
 
 
-@dataclass(frozen=True, eq=False)
-class Entry:
-    """A rule, which adds its score to one class for the rows that it covers."""
-
-    premise: Premise
-    target: int
-    cover: Bools
-    score: float = 0.0
-
-
-@dataclass(frozen=True, eq=False)
-class Offer:
-    """A rule at its best score, with the shift of its class's start and the loss that they save."""
-
-    entry: Entry
-    shift: float
-    gain: float
+_NEARLY_SURE = 1 - 1e-15
 
 
 class Draft:
@@ -67,26 +51,10 @@ class Draft:
             self.refit()
         return dropped
 
-    def probability(self, target: int) -> Floats:
-        return np.asarray(np.minimum(self._odds[target] / self._total, 1 - 1e-15))
-
-    def hits(self, target: int) -> Floats:
-        """Each row's weight if it is of this class."""
-        return np.asarray(self.sample.weights * (self.sample.y == target))
-
-    def offer(self, entry: Entry, p: Floats, hits: Floats, shift: float = 0.0) -> Offer:
-        """What the rule is worth where its class has the probabilities `p` without it."""
-        weights, cover = self.sample.weights, entry.cover
-        score, shift = best_step(p, hits, weights, cover, entry.score, shift)
-        logs = shift + score * cover
-        saved = hits * logs - weights * np.log(1 - p + p * _factors(cover, score, shift))
-        return Offer(replace(entry, score=score), shift, float(saved.sum()) - penalty(score)[0])
-
-    def without(self, entry: Entry, hits: Floats) -> tuple[Floats, float]:
-        """The class's probabilities if the rule were gone and its start shifted to suit."""
-        p = _scaled(self.probability(entry.target), _factors(entry.cover, -entry.score, 0.0))
-        _, shift = best_step(p, hits, self.sample.weights, ~self.sample.everything, 0.0, 0.0)
-        return _scaled(p, math.exp(shift)), shift
+    def margin(self, target: int) -> Margin:
+        p = self._odds[target] / self._total
+        hits = self.sample.weights * (self.sample.y == target)
+        return Margin(np.minimum(p, _NEARLY_SURE, out=p), hits, self.sample.weights)
 
     def add(self, offer: Offer) -> None:
         self.entries.append(offer.entry)
@@ -99,18 +67,14 @@ class Draft:
         self._move(offer.entry, offer.entry.score, offer.shift)
 
     def _move(self, entry: Entry, score: float, shift: float) -> None:
-        odds = self._odds[entry.target]
-        others = np.maximum(self._total - odds, 1e-15 * self._total)
-        odds *= _factors(entry.cover, score, shift)
-        self._total = others + odds
+        _rescale(self._odds[entry.target], self._total, entry.cover, score, shift)
         self.starts[entry.target] += shift
 
 
-def _factors(cover: Bools, score: float, shift: float) -> Floats:
-    return np.array([math.exp(shift), math.exp(shift + score)]).take(cover.view(np.uint8))
-
-
-def _scaled(p: Floats, factors: Floats | float) -> Floats:
-    """Probabilities whose odds are multiplied."""
-    raised = p * factors
-    return raised / (1 - p + raised)
+@kernel
+def _rescale(odds: Floats, total: Floats, cover: Bools, score: float, shift: float) -> None:
+    outside, inside = math.exp(shift), math.exp(shift + score)
+    for row in range(len(odds)):
+        others = max(total[row] - odds[row], total[row] * (1 - _NEARLY_SURE))
+        odds[row] *= inside if cover[row] else outside
+        total[row] = others + odds[row]

@@ -4,13 +4,15 @@ It lowers one sum throughout: the log loss, a penalty on large scores, and the r
 """
 
 import math
+from itertools import takewhile
 
 import numpy as np
 
 from inducta.model import RuleSet
 from inducta.scorecard import working
-from inducta.scorecard.draft import Draft, Entry
+from inducta.scorecard.draft import Draft
 from inducta.scorecard.finishing import finish
+from inducta.scorecard.margin import Entry
 from inducta.scorecard.options import Scorecard
 from inducta.scorecard.sample import Sample
 from inducta.scorecard.search import Prices, Search, shortenings
@@ -18,10 +20,12 @@ from inducta.scorecard.wording import worded
 from inducta.table import Table
 from inducta.trace import Trace
 
-CONDITION_PRICE = 0.5
-SHARE_OF_LOSS = 0.002
-JOINING_PRICE = 5.0
-BEAM_WIDTH, REVISING_WIDTH, FINALISTS = 4, 2, 3
+CONDITION_PRICE = 0.4
+SHARE_OF_LOSS = 0.0006
+JOINING_PRICE = 6.0
+STAGES = (1,)
+NOISE_SHARE, NOISE_CAP = 0.0014, 1.5
+BEAM_WIDTH, FINALISTS = 4, 3
 LAST_REVISIONS = 3
 MAX_RULES = 500
 
@@ -34,7 +38,8 @@ def scorecard(table: Table, options: Scorecard, trace: Trace) -> RuleSet:
     if limit and table.n_attributes and np.count_nonzero(np.bincount(sample.y)) > 1:
         if options.max_rules is not None:  # the best few of many beat the first few found
             learning.improve(2 * limit + 2)
-        learning.improve(limit)
+        for learning.stage in STAGES:
+            learning.improve(limit)
     draft, prices = learning.draft, learning.prices
     model = finish(worded(draft, prices), table, table.decider, options.doubling, trace)
     _explain_size(model, draft, options, trace)
@@ -44,6 +49,7 @@ def scorecard(table: Table, options: Scorecard, trace: Trace) -> RuleSet:
 class Learning:
     def __init__(self, draft: Draft, options: Scorecard, trace: Trace) -> None:
         self.draft, self.options, self.trace = draft, options, trace
+        self.stage = 1
         self.prices = self._prices_now()
         self._best_bargain = self._progress = 0.0
 
@@ -74,21 +80,27 @@ class Learning:
 
         Conjunctions get cheaper as the loss falls, since less is left that could be noise.
         """
-        draft, rate = self.draft, float(self.options.price)
+        draft, rate = self.draft, float(self.options.price) * self.stage
         per_class = draft.fit.loss / max(draft.n_classes - 1, 1)
         unexplained = draft.fit.loss / (draft.first_loss or 1)
-        condition = CONDITION_PRICE + SHARE_OF_LOSS * per_class
-        return Prices(rate * condition, rate * JOINING_PRICE * unexplained, rate)
+        condition = (
+            CONDITION_PRICE + SHARE_OF_LOSS * per_class + min(NOISE_SHARE * per_class, NOISE_CAP)
+        )
+        return Prices(
+            rate * condition,
+            rate * JOINING_PRICE * unexplained,
+            rate * (1 + SHARE_OF_LOSS * per_class),
+        )
 
     def _premises(self) -> set[object]:
         return {(entry.premise, entry.target) for entry in self.draft.entries}
 
     def _add(self, target: int) -> bool:
         draft, price, length = self.draft, self.prices.of, int(self.options.max_length)
-        p, hits = draft.probability(target), draft.hits(target)
-        search = Search(draft.sample, p, hits, self.prices, per_price=True)
+        margin, cover = draft.margin(target), draft.sample.cover
+        search = Search(draft.sample, margin, self.prices, per_price=True)
         found = search.run([()], BEAM_WIDTH, length, length)[:FINALISTS]
-        offers = [draft.offer(Entry(c.premise, target, c.cover), p, hits) for c in found]
+        offers = [margin.offer(Entry(premise, target, cover(premise))) for premise in found]
         bargains = [round(offer.gain / price(offer.entry.premise), 9) for offer in offers]
         bargain = max(bargains, default=0.0)
         best = offers[bargains.index(bargain)] if bargain > 1 else None
@@ -99,17 +111,15 @@ class Learning:
         return best is not None
 
     def _revise(self, at: int) -> None:
-        """Take a rule out, and put back the best that differs from it in a condition or two."""
+        """Take a rule out, and put back the best that differs from it in one condition."""
         draft, price, old = self.draft, self.prices.of, self.draft.entries[at]
-        hits = draft.hits(old.target)
-        p, shift = draft.without(old, hits)
-        search = Search(draft.sample, p, hits, self.prices, per_price=False)
+        margin, shift = draft.margin(old.target).without(old)
+        search = Search(draft.sample, margin, self.prices, per_price=False)
         seeds = [old.premise, *shortenings(old.premise)]
-        found = search.run(seeds, REVISING_WIDTH, 2, int(self.options.max_length))[:FINALISTS]
-        ahead = found[: next((n for n, c in enumerate(found) if c.premise == old.premise), None)]
-        if ahead:
-            offers = [draft.offer(old, p, hits, -shift)]
-            offers += [draft.offer(Entry(c.premise, old.target, c.cover), p, hits) for c in ahead]
+        found = search.run(seeds, FINALISTS, 1, int(self.options.max_length))[:FINALISTS]
+        if ahead := list(takewhile(old.premise.__ne__, found)):
+            offers = [margin.offer(old, -shift)]
+            offers += [margin.offer(Entry(p, old.target, draft.sample.cover(p))) for p in ahead]
             profits = [round(offer.gain - price(offer.entry.premise), 9) for offer in offers]
             if max(profits) > profits[0] + 0.01:
                 best = offers[profits.index(max(profits))]

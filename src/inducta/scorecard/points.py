@@ -2,20 +2,32 @@
 
 import math
 from itertools import pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from inducta.arrays import Floats, Ints
 from inducta.kernels import in_parallel
 from inducta.scorecard.cells import Cells
-from inducta.scorecard.newton import invert, log_loss, penalty
+from inducta.scorecard.newton import invert, log_loss
 
+RIDGE, BEND = 2.0, 1.5
 DOUBLINGS = (1, 2, 3, 4, 5, 10, 20)
-ROUNDING_LOSS, ROUNDING_ERRORS = 0.01, 0.005
+ROUNDING_NATS = 0.3
+ROUNDING_LOSS, ROUNDING_ERRORS = 0.003, 0.005
 """What rounding may add: a share of the penalised loss, and of the rows wrongly answered."""
 _START_RIDGE = 1e-3  # keeps the score of a class with no rows finite
 _CELLS_PER_PART, _MAX_PARTS = 20_000, 8
+
+
+def penalty(score: Any) -> tuple[Any, Any]:
+    """What a rule's score costs, and the ridge that has the same slope there.
+
+    It grows as a square up to about BEND and then in a line. Under a plain square, a strong rule
+    would be cheaper as several near copies that share its score.
+    """
+    stretch = (1 + (score / BEND) ** 2) ** 0.5
+    return RIDGE * BEND**2 * (stretch - 1), RIDGE / stretch
 
 
 class Loss(NamedTuple):
@@ -77,7 +89,7 @@ class Fit:
 
     def _penalty(self, scores: Floats) -> tuple[float, Floats]:
         starts, rules = scores[: self.n_classes], scores[self.n_classes :]
-        costs, ridges = np.reshape([penalty(score) for score in rules.tolist()], (-1, 2)).T
+        costs, ridges = penalty(rules)
         cost = costs.sum() + (self._start_ridges * starts**2).sum() / 2
         return float(cost), np.append(self._start_ridges, ridges)
 
@@ -120,14 +132,17 @@ class Fit:
         for scale in (int(doubling),) if doubling else DOUBLINGS:
             unit = math.log(2) / scale
             scores = self._rounded(unit)
-            is_close = self.objective_at(scores) <= self.objective * (1 + ROUNDING_LOSS)
+            is_close = (
+                self.objective_at(scores) <= self.objective * (1 + ROUNDING_LOSS) + ROUNDING_NATS
+            )
             if is_close and self.loss_at(scores).wrong <= most_wrong:
                 break
         return np.round(scores / unit).astype(np.int64), scale
 
     def _rounded(self, unit: float) -> Floats:
         """Round the surest score first, and let those that are left make up for it each time."""
-        scores, spread, free = self.scores, self.spread, self.spread.diagonal() > 0
+        scores: Floats = self.scores
+        spread, free = self.spread, self.spread.diagonal() > 0
         while free.any():
             at = _first_least(np.where(free, spread.diagonal(), np.inf))
             scores = _held_at(scores, spread, at, round(scores[at] / unit) * unit)

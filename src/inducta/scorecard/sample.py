@@ -8,6 +8,7 @@ import numpy as np
 from inducta.arrays import Bools, Floats, Ints
 from inducta.kernels import in_parallel
 from inducta.model import Condition
+from inducta.scorecard.cells import look_up
 from inducta.table import Table
 
 MAX_ROWS = 50_000
@@ -45,6 +46,7 @@ class Sample:
         self.table = table
         self.rows, self.weights = draw(table)
         self.y = table.y[self.rows]
+        self.luck = (table.keys[self.rows] & np.uint64(2**32 - 1)) * 2.0**-32
         self.everything = np.ones(len(self.rows), dtype=bool)
         binned = in_parallel(self._bin, range(table.n_attributes), table.codes.size)
         self.bin_of_level = [bin_of_level for bin_of_level, _ in binned]
@@ -76,7 +78,7 @@ class Sample:
         if selector not in self._passing:
             if len(self._passing) == _COVERS_KEPT:
                 self._passing.clear()
-            self._passing[selector] = selector.mask.take(self.columns[selector.attribute])
+            self._passing[selector] = look_up(selector.mask, self.columns[selector.attribute])
         return self._passing[selector]
 
     def cover(self, premise: Premise) -> Bools:

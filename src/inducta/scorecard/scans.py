@@ -18,6 +18,30 @@ _EMPTY = 1e-9  # subtracting histograms leaves crumbs in a bin with no rows
 
 
 @kernel
+def find_slopes(
+    p: Floats, hits: Floats, weights: Floats, luck: Floats, rate: float, slopes: Floats, kept: Bools
+) -> float:
+    """Each row's pull and curvature, less the pull that the start would take up by itself.
+
+    A row is kept with a chance of `rate` times the two, and then stands for those left out.
+    Returns the curvature of them all.
+    """
+    whole_pull, whole = 0.0, _EMPTY
+    for row in range(len(p)):
+        expected = weights[row] * p[row]
+        pull, curvature = hits[row] - expected, expected * (1 - p[row])
+        chance = min(1.0, rate * (abs(pull) + curvature))
+        kept[row] = luck[row] < chance
+        scale = kept[row] / max(chance, 1e-100)
+        slopes[row, PULL], slopes[row, CURVATURE] = pull * scale, curvature * scale
+        whole_pull += pull * scale
+        whole += curvature * scale
+    for row in range(len(p)):
+        slopes[row, PULL] -= slopes[row, CURVATURE] * (whole_pull / whole)
+    return whole
+
+
+@kernel
 def add_rows(bins: Ints, starts: Ints, rows: Ints, slopes: Floats, histogram: Floats) -> None:
     for row in rows:
         pull, curvature, line = slopes[row, PULL], slopes[row, CURVATURE], bins[row]

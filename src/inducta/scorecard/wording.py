@@ -7,8 +7,9 @@ import numpy as np
 from inducta.arrays import Bools, Floats
 from inducta.model import Condition
 from inducta.model.condition import merged
-from inducta.scorecard.draft import Draft, Entry
+from inducta.scorecard.draft import Draft
 from inducta.scorecard.finishing import Term
+from inducta.scorecard.margin import Entry
 from inducta.scorecard.sample import ABOVE, Sample, Selector
 from inducta.scorecard.search import Prices
 
@@ -51,8 +52,8 @@ def _awkwardness(draft: Draft, entry: Entry) -> tuple[float, ...]:
 
 def _savings(draft: Draft, entry: Entry) -> Floats:
     """For each row, how much lower its loss is if the rule covers it than if not."""
-    p, change = draft.probability(entry.target), np.where(entry.cover, -entry.score, entry.score)
-    lost = draft.sample.weights * np.log1p(p * np.expm1(change)) - draft.hits(entry.target) * change
+    margin, change = draft.margin(entry.target), np.where(entry.cover, -entry.score, entry.score)
+    lost = margin.weights * np.log1p(margin.p * np.expm1(change)) - margin.hits * change
     return np.where(entry.cover, lost, -lost)
 
 

@@ -8,7 +8,8 @@ from inducta.document import Cell, Section, plural, show_cell
 from inducta.model import Rule
 from inducta.model.condition import merged
 from inducta.model.spelling import spell
-from inducta.scorecard.draft import Draft, Entry, Offer
+from inducta.scorecard.draft import Draft
+from inducta.scorecard.margin import Entry, Offer
 from inducta.scorecard.points import Fit
 from inducta.scorecard.search import Prices
 

@@ -1,0 +1,128 @@
+"""One class against the rest: what a single rule is worth while all the others stand still."""
+
+import math
+from dataclasses import dataclass, replace
+
+import numba
+import numpy as np
+
+from inducta.arrays import Bools, Floats
+from inducta.kernels import kernel
+from inducta.scorecard.points import penalty
+from inducta.scorecard.sample import Premise
+
+_MAX_STEPS, _CLOSE = 20, 0.1
+# Leave to add in any order lets a sum use vector instructions. The order is fixed once compiled.
+_summing_kernel = numba.njit(cache=True, nogil=True, error_model="numpy", fastmath={"reassoc"})
+
+
+@dataclass(frozen=True, eq=False)
+class Entry:
+    """A rule, which adds its score to one class for the rows that it covers."""
+
+    premise: Premise
+    target: int
+    cover: Bools
+    score: float = 0.0
+
+
+@dataclass(frozen=True, eq=False)
+class Offer:
+    """A rule at its best score, with the shift of its class's start and the loss that they save."""
+
+    entry: Entry
+    shift: float
+    gain: float
+
+
+@dataclass(frozen=True, eq=False)
+class Margin:
+    p: Floats
+    """Each row's probability of the class."""
+    hits: Floats
+    """Each row's weight if it is of the class, and else 0."""
+    weights: Floats
+
+    def curvature(self) -> float:
+        return self._slopes(np.zeros(len(self.p), dtype=bool), 0.0, 0.0)[1]
+
+    def offer(self, entry: Entry, shift: float = 0.0) -> Offer:
+        """The rule at its best, found from its present score and this shift."""
+        score, shift = self._best_step(entry.cover, entry.score, shift)
+        totals = np.empty(len(self.p))
+        saved = _raise_totals(self.p, self.hits, entry.cover, score, shift, totals)
+        saved -= np.einsum("i,i", self.weights, np.log(totals, out=totals))
+        return Offer(replace(entry, score=score), shift, float(saved) - penalty(score)[0])
+
+    def without(self, entry: Entry) -> tuple["Margin", float]:
+        """The margin if a rule were gone and the start shifted to suit, and that shift."""
+        shift = 0.0
+        for _ in range(_MAX_STEPS):
+            pull, curvature, _, _ = self._slopes(entry.cover, -entry.score, shift)
+            step = pull / curvature
+            shift += step * _damping(abs(step))
+            if abs(step) < _CLOSE:
+                break
+        p = np.empty(len(self.p))
+        _raise_probabilities(self.p, entry.cover, -entry.score, shift, p)
+        return replace(self, p=p), shift
+
+    def _best_step(self, cover: Bools, score: float, shift: float) -> tuple[float, float]:
+        for _ in range(_MAX_STEPS):
+            pull, curvature, pull_inside, curvature_inside = self._slopes(cover, score, shift)
+            ridge, part = penalty(score)[1], curvature_inside / curvature
+            own_pull = pull_inside - part * pull - ridge * score
+            step = own_pull / (curvature_inside * max(1 - part, 0) + ridge)
+            start_step = pull / curvature - part * step
+            stride = max(abs(step), abs(start_step), abs(step + start_step))
+            score, shift = score + step * _damping(stride), shift + start_step * _damping(stride)
+            if stride < _CLOSE:
+                break
+        return score, shift
+
+    def _slopes(self, cover: Bools, score: float, shift: float) -> tuple[float, ...]:
+        sums: tuple[float, ...] = _slopes(self.p, self.hits, self.weights, cover, score, shift)
+        return sums
+
+
+def _damping(stride: float) -> float:
+    """Far from the best, a full Newton step overshoots about as an exponential does."""
+    return 1.0 if stride < 1 else (1 + math.log(stride)) / stride
+
+
+@_summing_kernel
+def _slopes(
+    p: Floats, hits: Floats, weights: Floats, cover: Bools, score: float, shift: float
+) -> tuple[float, float, float, float]:
+    """The pull and the curvature of all rows, then of those covered."""
+    outside, inside = math.exp(shift), math.exp(shift + score)
+    pull, curvature, pull_inside, curvature_inside = 0.0, 1e-6, 0.0, 0.0
+    for row in range(len(p)):
+        raised = p[row] * (inside if cover[row] else outside)
+        q = raised / (1 - p[row] + raised)
+        own_pull, own_curvature = hits[row] - weights[row] * q, weights[row] * q * (1 - q)
+        pull += own_pull
+        curvature += own_curvature
+        pull_inside += own_pull if cover[row] else 0.0
+        curvature_inside += own_curvature if cover[row] else 0.0
+    return pull, curvature, pull_inside, curvature_inside
+
+
+@_summing_kernel
+def _raise_totals(
+    p: Floats, hits: Floats, cover: Bools, score: float, shift: float, totals: Floats
+) -> float:
+    """Find by what factor each row's odds grow in all. Returns what the class's own rows score."""
+    outside, inside, scored = math.exp(shift), math.exp(shift + score), 0.0
+    for row in range(len(p)):
+        totals[row] = max(1 - p[row] + p[row] * (inside if cover[row] else outside), 1e-300)
+        scored += hits[row] * (shift + score if cover[row] else shift)
+    return scored
+
+
+@kernel
+def _raise_probabilities(p: Floats, cover: Bools, score: float, shift: float, q: Floats) -> None:
+    outside, inside = math.exp(shift), math.exp(shift + score)
+    for row in range(len(p)):
+        raised = p[row] * (inside if cover[row] else outside)
+        q[row] = raised / (1 - p[row] + raised)
