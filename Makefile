@@ -11,7 +11,7 @@ demo: $(VENV)/.installed
 	@echo "Wrote build/result.txt, build/model.json and build/predictions.csv."
 
 test: $(VENV)/.installed-dev
-	$(BIN)/pytest -n auto --maxprocesses 4
+	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadgroup
 
 lint: $(VENV)/.installed-dev
 	$(BIN)/ruff check .

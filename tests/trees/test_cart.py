@@ -97,3 +97,10 @@ def test_big_nodes_split_as_scikit_learns_do():
         DecisionTreeClassifier(max_depth=4).fit(X, y),
     )
     np.testing.assert_allclose(ours.predict_proba(X), peer.predict_proba(X))
+
+
+def test_a_big_noisy_table_still_yields_an_interaction_with_no_first_gain():
+    rng = np.random.default_rng(0)
+    X = np.column_stack([rng.integers(0, 2, (120_000, 2)), np.zeros(120_000)])
+    y = (X[:, 0] != X[:, 1]) ^ (rng.random(120_000) < 0.2)
+    assert CARTClassifier().fit(X, y).model_.n_rules == 4

@@ -143,7 +143,7 @@ class Table:
         Units of weight are dealt out like cards, so a weight of k is spread just as k copies are.
         """
         stakes = np.array(self.stakes)[self.y] if self.stakes else 1.0
-        order = np.lexsort((self.keys, self.y))
+        order = np.argsort(self.y.astype(np.uint64) << 54 | self.keys >> 10)  # by class, then key
         units = self.weights / stakes
         ends = np.empty(self.n_rows)
         ends[order] = np.cumsum(units[order])

@@ -26,6 +26,8 @@ def c45(table: Table, options: C45, trace: Trace) -> Tree:
     )
     table.require_weight(2 * two)
     splitter = Splitter(table, Criteria(ENTROPY, True, least, two, two), identifiers(table, trace))
+    # Bins stand for about as many thresholds as there are rows.
+    is_binned = np.array([level.is_cut and not options.minimize for level in table.levels], bool)
 
     def choose(node: Bud) -> Split | None:
         total = float(node.weights.sum())
@@ -36,7 +38,8 @@ def c45(table: Table, options: C45, trace: Trace) -> Tree:
         splitter.criteria = splitter.criteria._replace(min_side=side)
         scores = splitter.score(node)
         # Naming one of many thresholds takes bits, which come off its gain.
-        gains = scores["gain"] - np.log2(np.maximum(scores["thresholds"], 1)) / total
+        thresholds = np.where(is_binned, total, np.maximum(scores["thresholds"], 1))
+        gains = scores["gain"] - np.log2(thresholds) / total
         ratios = gains / np.maximum(scores["split_info"], TIE)
         best = leaders(np.where(_at_least_average(gains), ratios, -np.inf))
         reason = "it has the highest ratio among gains that are at least average"

@@ -72,12 +72,14 @@ def choose_leaf_cost(
     errors, held_weight, total = np.zeros(len(prices)), 0.0, float(table.weights.sum())
     for held in table.held_out_weights(options.folds):
         training = table.reweighted(table.weights - held)
-        if held.any() and training.n_rows and held_weight < ENOUGH_HELD_OUT:
+        if held.any() and training.n_rows:
             # A fold is lighter than the table, which must not count as weights being too small.
             fold = grow_on(replace(training, copies=np.zeros_like(training.copies)), trace.aside())
             scaled = prices * (1 - held.sum() / total)
             errors += _held_out_errors(training, fold, table.reweighted(held), scaled)
             held_weight += held.sum()
+        if held_weight >= ENOUGH_HELD_OUT:
+            break
     least = errors.min()
     allowance = options.standard_errors * math.sqrt(
         max(0, least * (1 - least / max(held_weight, 1)))
