@@ -1,6 +1,9 @@
 """The card while it is being learned: rules with unrounded scores, and each row's odds."""
 
+import copy
 import math
+from collections import defaultdict
+from collections.abc import Iterator
 
 import numpy as np
 
@@ -9,8 +12,7 @@ from inducta.kernels import kernel
 from inducta.scorecard.cells import Cells, merge, packed
 from inducta.scorecard.margin import Entry, Margin, Offer
 from inducta.scorecard.points import Fit
-from inducta.scorecard.sample import Sample
-
+from inducta.scorecard.sample import Sample, shortenings
 
 _NEARLY_SURE = 1 - 1e-15
 
@@ -50,6 +52,33 @@ class Draft:
             self.entries = [entry for at, entry in enumerate(self.entries) if at not in earned]
             self.refit()
         return dropped
+
+    def complement(self, entry: Entry) -> Entry:
+        """A rule of one condition says the same as its opposite, if the start makes up for it."""
+        (selector,) = entry.premise
+        return Entry((self.sample.opposite(selector),), entry.target, ~entry.cover, -entry.score)
+
+    def mergers(self) -> Iterator[tuple[Entry, Entry, Entry]]:
+        """A rule on "a", one on "a and b" that about takes its score back, and "a and not b"."""
+        shorter = defaultdict(list)
+        for entry in self.entries:
+            for form in [entry, self.complement(entry)] if len(entry.premise) == 1 else [entry]:
+                shorter[entry.target, *(s.kind for s in form.premise)].append((entry, form))
+        for long in self.entries:
+            for extra, rest in zip(long.premise, shortenings(long.premise), strict=True):
+                for short, form in shorter[long.target, *(s.kind for s in rest)]:
+                    is_new = all(selector.attribute != extra.attribute for selector in rest)
+                    if is_new and abs(form.score + long.score) < abs(form.score) / 4:
+                        premise = tuple(sorted((*form.premise, self.sample.opposite(extra))))
+                        cover = self.sample.cover(premise)
+                        yield short, long, Entry(premise, long.target, cover, form.score)
+
+    def merged(self, first: Entry, second: Entry, both: Entry) -> "Draft":
+        """Another draft, fitted with one rule in place of two."""
+        other = copy.copy(self)
+        other.entries = [*(entry for entry in self.entries if entry not in (first, second)), both]
+        other.refit()
+        return other
 
     def margin(self, target: int) -> Margin:
         p = self._odds[target] / self._total

@@ -78,7 +78,7 @@ def in_reading_order(model: RuleSet) -> RuleSet:
         return ranked.index(condition.attribute.name)
 
     def place(rule: Rule) -> tuple[Any, ...]:
-        return list(map(rank, rule.conditions)), list(map(_along, rule.conditions)), rule.votes
+        return list(map(rank, rule.conditions)), list(map(_along, rule.conditions)), rule.answer
 
     rules = [replace(r, conditions=tuple(sorted(r.conditions, key=rank))) for r in model.rules]
     return replace(model, rules=tuple(sorted(rules, key=place)))

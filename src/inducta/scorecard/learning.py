@@ -13,18 +13,14 @@ from inducta.scorecard import working
 from inducta.scorecard.draft import Draft
 from inducta.scorecard.finishing import finish
 from inducta.scorecard.margin import Entry
-from inducta.scorecard.options import Scorecard
-from inducta.scorecard.sample import Sample
-from inducta.scorecard.search import Prices, Search, shortenings
+from inducta.scorecard.options import LOWEST_PRICE, Scorecard
+from inducta.scorecard.prices import prices_for
+from inducta.scorecard.sample import Sample, shortenings
+from inducta.scorecard.search import Search
 from inducta.scorecard.wording import worded
 from inducta.table import Table
 from inducta.trace import Trace
 
-CONDITION_PRICE = 0.4
-SHARE_OF_LOSS = 0.0006
-JOINING_PRICE = 6.0
-STAGES = (1,)
-NOISE_SHARE, NOISE_CAP = 0.0014, 1.5
 BEAM_WIDTH, FINALISTS = 4, 3
 LAST_REVISIONS = 3
 MAX_RULES = 500
@@ -38,59 +34,42 @@ def scorecard(table: Table, options: Scorecard, trace: Trace) -> RuleSet:
     if limit and table.n_attributes and np.count_nonzero(np.bincount(sample.y)) > 1:
         if options.max_rules is not None:  # the best few of many beat the first few found
             learning.improve(2 * limit + 2)
-        for learning.stage in STAGES:
-            learning.improve(limit)
+        learning.improve(limit)
     draft, prices = learning.draft, learning.prices
     model = finish(worded(draft, prices), table, table.decider, options.doubling, trace)
-    _explain_size(model, draft, options, trace)
+    _explain_size(model, learning)
     return model
 
 
 class Learning:
     def __init__(self, draft: Draft, options: Scorecard, trace: Trace) -> None:
         self.draft, self.options, self.trace = draft, options, trace
-        self.stage = 1
-        self.prices = self._prices_now()
-        self._best_bargain = self._progress = 0.0
+        self.prices = prices_for(draft, options.price)
+        self._progress = self.best_bargain = 0.0
+        """The most that any rule has earned for its price."""
 
     def improve(self, limit: int) -> None:
         """Give each class a rule in turn. Revise them all as they grow, and when none is added."""
-        draft = self.draft
         # With two classes, points for one are points against the other.
-        classes = [1] if draft.n_classes == 2 else list(range(draft.n_classes))
+        classes = [1] if self.draft.n_classes == 2 else list(range(self.draft.n_classes))
         wanting, revised_at, revisions_left = classes, 2, LAST_REVISIONS
         for _ in range(2 * limit + 20):
-            self.prices, before = self._prices_now(), self._premises()
+            self.prices, before = prices_for(self.draft, self.options.price), self._premises()
             wanting = [target for target in wanting if self._add(target)]
             self._refit(limit)
-            size = len(draft.entries)
+            size = len(self.draft.entries)
             is_settled = size == limit or self._premises() == before
             if is_settled or size >= 1.5 * revised_at:
                 before = self._premises() if size < limit else before
                 for at in range(size):
                     self._revise(at)
                 self._refit(limit)
+                while self._merge():
+                    self._refit(limit)
                 wanting, revised_at = classes, max(size, 2)
                 revisions_left -= is_settled
                 if is_settled and (self._premises() == before or not revisions_left):
                     return
-
-    def _prices_now(self) -> Prices:
-        """A big table must not buy a big card, so a condition must also save a share of the loss.
-
-        Conjunctions get cheaper as the loss falls, since less is left that could be noise.
-        """
-        draft, rate = self.draft, float(self.options.price) * self.stage
-        per_class = draft.fit.loss / max(draft.n_classes - 1, 1)
-        unexplained = draft.fit.loss / (draft.first_loss or 1)
-        condition = (
-            CONDITION_PRICE + SHARE_OF_LOSS * per_class + min(NOISE_SHARE * per_class, NOISE_CAP)
-        )
-        return Prices(
-            rate * condition,
-            rate * JOINING_PRICE * unexplained,
-            rate * (1 + SHARE_OF_LOSS * per_class),
-        )
 
     def _premises(self) -> set[object]:
         return {(entry.premise, entry.target) for entry in self.draft.entries}
@@ -127,6 +106,17 @@ class Learning:
                 draft.swap(at, best, shift)
         self.trace.progress(self._progress)
 
+    def _merge(self) -> bool:
+        """Replace two rules by one, if that loses less than the price that it saves."""
+        draft = self.draft
+        for short, long, both in draft.mergers():
+            trial = draft.merged(short, long, both)
+            if trial.fit.objective < draft.fit.objective + self.prices.of(short.premise):
+                self.trace.step(working.merging, draft, (short, long), both)
+                self.draft = trial
+                return True
+        return False
+
     def _refit(self, limit: int) -> None:
         draft = self.draft
         draft.refit()
@@ -141,14 +131,15 @@ class Learning:
 
     def _report(self, bargain: float) -> None:
         """Rules earn less and less for their price, and learning ends when that ratio is 1."""
-        self._best_bargain = max(self._best_bargain, bargain)
+        self.best_bargain = max(self.best_bargain, bargain)
         if bargain > 1:
-            reached = 1 - math.log(bargain) / math.log(self._best_bargain)
+            reached = 1 - math.log(bargain) / math.log(self.best_bargain)
             self._progress += max(0.0, reached**2 - self._progress) / self.draft.n_classes
         self.trace.progress(self._progress)
 
 
-def _explain_size(model: RuleSet, draft: Draft, options: Scorecard, trace: Trace) -> None:
+def _explain_size(model: RuleSet, learning: Learning) -> None:
+    draft, options, trace = learning.draft, learning.options, learning.trace
     searched, table = len(draft.sample.rows), draft.sample.table
     if searched < table.n_rows:
         trace.note(
@@ -158,7 +149,10 @@ def _explain_size(model: RuleSet, draft: Draft, options: Scorecard, trace: Trace
     if options.max_rules is None and len(draft.entries) == MAX_RULES:
         trace.note(f"The card stopped growing at {MAX_RULES} rules; --max-rules sets that limit.")
     if not model.rules and options.max_rules != 0 and table.n_classes > 1:
-        trace.note(
-            "No rule earns its price, so every row gets the same answer. A lower price admits "
-            f"weaker rules: try --price {max(options.price / 4, 0.01):.2g}."
+        enough = options.price * min(learning.best_bargain, 1) / 2
+        cure = (
+            f"try --price {enough:.1g}"
+            if enough >= LOWEST_PRICE
+            else "none tells the classes apart"
         )
+        trace.note(f"No rule earns its price, so every row gets the same answer: {cure}.")

@@ -81,16 +81,23 @@ def log_loss(
 
 
 @kernel
-def invert(matrix: Floats) -> None:
-    """Invert a positive definite matrix in place. LAPACK's last digits vary with its threads."""
-    for at in range(len(matrix)):
-        pivot, scale = matrix[at], 1 / matrix[at, at]
-        pivot[at] = 1.0
-        for column in range(len(pivot)):
-            pivot[column] *= scale
-        for other in range(len(matrix)):
-            row, factor = matrix[other], matrix[other, at]
-            if other != at and factor != 0:
-                row[at] = 0.0
-                for column in range(len(pivot)):
-                    row[column] -= factor * pivot[column]
+def invert(matrix: Floats, pivot: Floats) -> None:
+    """Turn the lower triangle of a positive definite matrix into its inverse, by sweeping.
+
+    LAPACK would do, but that its last digits vary with its threads.
+    """
+    size = len(matrix)
+    for at in range(size):
+        for other in range(size):
+            pivot[other] = matrix[max(at, other), min(at, other)]
+        scale = 1 / pivot[at]
+        for other in range(size):
+            row, factor = matrix[other], pivot[other] * scale
+            for column in range(other + 1):
+                row[column] -= factor * pivot[column]
+        for other in range(size):
+            matrix[max(at, other), min(at, other)] = pivot[other] * scale
+        matrix[at, at] = -scale
+    for at in range(size):
+        for other in range(at + 1):
+            matrix[at, other] = matrix[other, at] = -matrix[at, other]

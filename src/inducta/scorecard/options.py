@@ -11,6 +11,8 @@ if TYPE_CHECKING:
     from inducta.model.deciding import Decider
     from inducta.table import Table
 
+LOWEST_PRICE = 0.001
+
 
 @options
 class Scorecard(Learner):
@@ -22,7 +24,7 @@ class Scorecard(Learner):
         1.0,
         "What a condition must earn to be kept, against the usual 1. Higher gives a smaller "
         "card, and lower a closer fit.",
-        low=0.01,
+        low=LOWEST_PRICE,
         high=1e6,
     )
     max_rules: int | None = option(None, "The most rules, besides the starting points.", low=0)

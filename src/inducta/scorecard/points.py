@@ -17,6 +17,7 @@ ROUNDING_NATS = 0.3
 ROUNDING_LOSS, ROUNDING_ERRORS = 0.003, 0.005
 """What rounding may add: a share of the penalised loss, and of the rows wrongly answered."""
 _START_RIDGE = 1e-3  # keeps the score of a class with no rows finite
+_DAMPING = 1e-7  # keeps the matrix invertible where weights dwarf the ridge
 _CELLS_PER_PART, _MAX_PARTS = 20_000, 8
 
 
@@ -43,27 +44,22 @@ class Fit:
     def __init__(self, cells: Cells, n_classes: int, classes: list[int], guess: Floats) -> None:
         self.cells, self.n_classes = cells, n_classes
         self.classes = np.array([*range(n_classes), *classes], dtype=np.int64)
-        # Only differences between starting scores matter, so the commonest class's is held at 0.
-        totals = np.bincount(cells.y, cells.weights, n_classes)
-        anchor = _first_least(-totals)
-        self._start_ridges = np.where(np.arange(n_classes) == anchor, totals.sum(), _START_RIDGE)
-        self.scores = guess - guess[anchor] * (np.arange(len(guess)) < n_classes)
-        self.objective, step = math.inf, np.zeros(len(guess))
+        self.scores, self.objective, step = guess, math.inf, np.zeros(len(guess))
         for _ in range(100):
             trial = self.scores + step
             loss, _, pulls, curvatures = self.loss_at(trial, len(trial))
-            cost, ridges = self._penalty(trial)
+            cost, slopes, ridges = self._penalty(trial)
             if loss + cost > self.objective:
                 step /= 2
                 continue
             self.scores, self.loss, self.objective = trial, loss, loss + cost
-            curvatures += np.tril(curvatures, -1).T + np.diag(
-                ridges + 1e-10 * curvatures.diagonal()
+            curvatures += np.diag(
+                ridges + _DAMPING * curvatures.diagonal()
             )
-            invert(curvatures)
+            invert(curvatures, np.empty(len(trial)))
             self.spread = curvatures
             """The scores' covariance: how each would move if another were held off its best."""
-            pulls -= ridges * trial
+            pulls -= slopes
             step = np.einsum("ij,j", self.spread, pulls)
             if (step * pulls).sum() < 0.002 + 1e-5 * loss:
                 break
@@ -87,11 +83,13 @@ class Fit:
         loss = log_loss(*self.cells, start, stop, self.classes, scores, shares, *slopes, work)
         return Loss(*loss, *slopes)
 
-    def _penalty(self, scores: Floats) -> tuple[float, Floats]:
+    def _penalty(self, scores: Floats) -> tuple[float, Floats, Floats]:
+        """Its amount, slopes and ridges. Only the differences between starting scores count."""
         starts, rules = scores[: self.n_classes], scores[self.n_classes :]
-        costs, ridges = penalty(rules)
-        cost = costs.sum() + (self._start_ridges * starts**2).sum() / 2
-        return float(cost), np.append(self._start_ridges, ridges)
+        starts, (costs, ridges) = starts - starts.mean(), penalty(rules)
+        cost = costs.sum() + _START_RIDGE * (starts**2).sum() / 2
+        ridges = np.append([_START_RIDGE] * self.n_classes, ridges)
+        return float(cost), ridges * np.append(starts, rules), ridges
 
     def objective_at(self, scores: Floats) -> float:
         return self.loss_at(scores).nats + self._penalty(scores)[0]
@@ -141,8 +139,11 @@ class Fit:
 
     def _rounded(self, unit: float) -> Floats:
         """Round the surest score first, and let those that are left make up for it each time."""
-        scores: Floats = self.scores
-        spread, free = self.spread, self.spread.diagonal() > 0
+        scores: Floats = self.scores.copy()
+        commonest = _first_least(-np.bincount(self.cells.y, self.cells.weights))
+        scores[: self.n_classes] -= scores[commonest]
+        spread = _without(self.spread, commonest)
+        free = spread.diagonal() > 0
         while free.any():
             at = _first_least(np.where(free, spread.diagonal(), np.inf))
             scores = _held_at(scores, spread, at, round(scores[at] / unit) * unit)

@@ -31,6 +31,11 @@ class Selector(NamedTuple):
     """The extra price of naming a category's values."""
 
     @property
+    def kind(self) -> tuple[int, int]:
+        """A premise has at most one selector of each kind."""
+        return self.attribute, self.side
+
+    @property
     def mask(self) -> Bools:
         return np.frombuffer(self.allowed, dtype=bool)
 
@@ -39,12 +44,21 @@ Premise = tuple[Selector, ...]
 """A conjunction, in sorted order."""
 
 
+def shortenings(premise: Premise) -> list[Premise]:
+    """The premise without each of its selectors in turn."""
+    return [premise[:at] + premise[at + 1 :] for at in range(len(premise))]
+
+
 class Sample:
     """A table's rows, or a fair part of a big table's, in an order that is not the file's."""
 
     def __init__(self, table: Table) -> None:
         self.table = table
         self.rows, self.weights = draw(table)
+        self.inflation = float(
+            (self.weights**2).sum() / (self.weights * table.weights[self.rows]).sum()
+        )
+        """How many times larger a gain by luck is here than on the whole table."""
         self.y = table.y[self.rows]
         self.luck = (table.keys[self.rows] & np.uint64(2**32 - 1)) * 2.0**-32
         self.everything = np.ones(len(self.rows), dtype=bool)
@@ -83,6 +97,13 @@ class Sample:
 
     def cover(self, premise: Premise) -> Bools:
         return reduce(np.logical_and, map(self.passing, premise)) if premise else self.everything
+
+    def opposite(self, selector: Selector) -> Selector:
+        """The selector for the other rows. It allows blanks only if there are some."""
+        allowed = ~selector.mask
+        allowed[-1] &= (self.columns[selector.attribute] == len(allowed) - 1).any()
+        side = (1 - selector.side) * self.is_ordered[selector.attribute]
+        return selector._replace(side=side, allowed=allowed.tobytes())
 
     def condition(self, selector: Selector) -> Condition:
         """The selector in the user's terms, by the shorter list where it names values."""

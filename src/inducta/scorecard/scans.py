@@ -6,8 +6,6 @@ that pull fades.
 
 import math
 
-import numpy as np
-
 from inducta.arrays import Bools, Floats, Ints
 from inducta.kernels import kernel
 

@@ -1,7 +1,6 @@
 """Beam search for the premises that would most lower the log loss, for their price."""
 
 import math
-from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,30 +8,12 @@ import numpy as np
 from inducta.arrays import Bools, Floats
 from inducta.scorecard.margin import Margin
 from inducta.scorecard.points import RIDGE
-from inducta.scorecard.sample import Premise, Sample, Selector
+from inducta.scorecard.prices import Prices
+from inducta.scorecard.sample import Premise, Sample, Selector, shortenings
 from inducta.scorecard.scans import GAIN, LISTING, add_rows, best_cuts, best_sets, find_slopes, gain
 
 ALL_ROWS_UP_TO = 5_000
 THINNING = 0.15
-
-
-@dataclass(frozen=True)
-class Prices:
-    """How much log loss, in nats, each part of a rule must save."""
-
-    condition: float
-    joining: float
-    """For each "and". Among so many conjunctions, some fit noise by luck."""
-    listing: float
-    """For each nat that it takes to say which of a category's values are meant."""
-
-    def of(self, premise: Premise) -> float:
-        return self.to_extend(premise) - self.condition - self.joining
-
-    def to_extend(self, premise: Premise) -> float:
-        """The price with one more condition, but for its listing."""
-        listed = sum(selector.listing for selector in premise) * self.listing
-        return self.condition + len(premise) * (self.condition + self.joining) + listed
 
 
 class Candidate(NamedTuple):
@@ -125,8 +106,3 @@ class Search:
             add_rows(sample.bins, sample.starts, cover.nonzero()[0], self._slopes, histogram)
             known[premise] = histogram if base is None else base - histogram
         return known[premise]
-
-
-def shortenings(premise: Premise) -> list[Premise]:
-    """The premise without each of its selectors in turn."""
-    return [premise[:at] + premise[at + 1 :] for at in range(len(premise))]

@@ -10,8 +10,8 @@ from inducta.model.condition import merged
 from inducta.scorecard.draft import Draft
 from inducta.scorecard.finishing import Term
 from inducta.scorecard.margin import Entry
+from inducta.scorecard.prices import Prices
 from inducta.scorecard.sample import ABOVE, Sample, Selector
-from inducta.scorecard.search import Prices
 
 
 def worded(draft: Draft, prices: Prices) -> list[Term]:
@@ -19,7 +19,7 @@ def worded(draft: Draft, prices: Prices) -> list[Term]:
     terms: dict[object, Term] = {}
     for entry in draft.entries:
         savings = _savings(draft, entry)
-        flipped = _complement(draft.sample, entry)
+        flipped = draft.complement(entry) if len(entry.premise) == 1 else None
         if flipped and _awkwardness(draft, flipped) < _awkwardness(draft, entry):
             entry, savings = flipped, -savings
         conditions = merged(tuple(_conditions(draft.sample, entry, savings)))
@@ -28,17 +28,6 @@ def worded(draft: Draft, prices: Prices) -> list[Term]:
             term = same._replace(score=same.score + entry.score)
         terms[key] = term
     return list(terms.values())
-
-
-def _complement(sample: Sample, entry: Entry) -> Entry | None:
-    """A rule of one condition says the same as its opposite, if the start makes up for it."""
-    if len(entry.premise) > 1:
-        return None
-    (selector,), cover = entry.premise, ~entry.cover
-    allowed = ~selector.mask
-    allowed[-1] &= (sample.columns[selector.attribute] == len(allowed) - 1).any()
-    opposite = selector._replace(side=1 - selector.side, allowed=allowed.tobytes())
-    return Entry((opposite,), entry.target, cover, -entry.score)
 
 
 def _awkwardness(draft: Draft, entry: Entry) -> tuple[float, ...]:

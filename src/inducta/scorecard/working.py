@@ -11,7 +11,7 @@ from inducta.model.spelling import spell
 from inducta.scorecard.draft import Draft
 from inducta.scorecard.margin import Entry, Offer
 from inducta.scorecard.points import Fit
-from inducta.scorecard.search import Prices
+from inducta.scorecard.prices import Prices
 
 _COLUMNS = ["rule", "for", "score", "gain", "price"]
 
@@ -45,6 +45,12 @@ def revising(draft: Draft, old: Offer, new: Offer, prices: Prices) -> Section:
     rows = [_row(draft, offer.entry, offer.gain, prices) for offer in (old, new)]
     verdict = "The second replaces the first: more of its gain is left after its price."
     return Section("Revising a rule", (), _COLUMNS, rows, closing=[verdict])
+
+
+def merging(draft: Draft, old: Sequence[Entry], new: Entry) -> Section:
+    first, second, both = (_premise(draft, entry) for entry in (*old, new))
+    lines = [f"The rules on {first}, and on {second}, partly cancel each other."]
+    return Section("Merging two rules", lines, closing=[f"One on {both} replaces them."])
 
 
 def dropping(draft: Draft, entry: Entry, earned: float, prices: Prices) -> Section:

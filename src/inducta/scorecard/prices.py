@@ -1,0 +1,42 @@
+"""What the parts of a rule must earn, in nats of log loss, to be worth their place."""
+
+from dataclasses import dataclass
+
+from inducta.scorecard.draft import Draft
+from inducta.scorecard.sample import Premise
+
+CONDITION = 0.35
+DOUBT, MAX_DOUBT = 0.0014, 1.5
+SHARE = 0.0006
+JOINING = 6.0
+
+
+@dataclass(frozen=True)
+class Prices:
+    condition: float
+    joining: float
+    """For each "and"."""
+    listing: float
+    """For each unit of a selector's `listing`."""
+
+    def of(self, premise: Premise) -> float:
+        return self.to_extend(premise) - self.condition - self.joining
+
+    def to_extend(self, premise: Premise) -> float:
+        """The price with one more condition, but for its listing."""
+        listed = sum(selector.listing for selector in premise) * self.listing
+        return self.condition + len(premise) * (self.condition + self.joining) + listed
+
+
+def prices_for(draft: Draft, rate: float) -> Prices:
+    """The prices as the loss now stands. `rate` is the user's price."""
+    loss, scale = draft.fit.loss / max(draft.n_classes - 1, 1), draft.sample.inflation
+    # The more loss is left, the more a condition can gain by luck, up to a point.
+    luck = scale * CONDITION + min(DOUBT * loss, scale * MAX_DOUBT)
+    # In a big table nearly everything is significant, so a condition must also matter.
+    matter = SHARE * loss
+    # Among so many conjunctions some always fit noise, unless there is little noise left to fit.
+    # That does not depend on how small a card is wanted.
+    unexplained = draft.fit.loss / (draft.first_loss or 1)
+    joining = min(rate, 1) * scale * JOINING * unexplained
+    return Prices(rate * (luck + matter), joining, rate * (scale + matter))
