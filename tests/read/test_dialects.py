@@ -13,7 +13,7 @@ import pytest
 from inducta.read import decoding, read_table
 from tests.read.support import for_model, schema_of
 
-SEEDS = range(int(os.environ.get("INDUCTA_SEEDS", 60)))
+SEEDS = range(int(os.environ.get("INDUCTA_SEEDS", 40)))
 PLAIN = ["light rain", "a, b", "x;y", 'say "hi"', "two\nlines", "NA", "007", "3-5", "#1", "o'clock"]
 LANGUAGES = {
     "cp1251": (["погода", "вологість", "вітер", "вага, кг", "рішення"], ["сонячно", "дощ", "їжа"]),

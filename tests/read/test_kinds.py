@@ -153,6 +153,7 @@ def test_between_commas_a_point_is_decimal(table_of):
         ("1|2|3|4|5|6|7|8|9|ten", "line 11, column 'x': 'ten' is not a number.*--categorical"),
         ("1.5|2|about 3|4|5", "line 4, column 'x': 'about 3' is not a number"),
         ("1.5|2|inf|4|5", "line 4, column 'x': 'inf' is not a number"),
+        ("1.5|2|3|4|05|6|7|8|9|10", "line 6, column 'x': '05' has a zero in front"),
         ("5%|6%|7", "line 4, column 'x': '7' has no % sign"),
         ("2024-01-01|" * 9 + "2024-02-30", "line 11, column 'x': '2024-02-30' is not a date"),
         ("13/01/2024|01/13/2024|01/02/2024", "line 4, column 'x'.*more than one date"),

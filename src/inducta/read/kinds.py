@@ -5,7 +5,7 @@ import polars as pl
 from inducta.read.column import Column
 from inducta.read.date_column import DateColumn
 from inducta.read.number_column import NumberColumn
-from inducta.read.numbers import has_zeros_in_front
+from inducta.read.numbers import zeros_in_front
 from inducta.read.raw import listed, quoted
 from inducta.read.text import usual_spellings
 
@@ -22,10 +22,12 @@ def typed(column: Column, *, may_be_dates: bool = True) -> pl.Series:
     if not column.cells.count():
         return column.cells
     numbers = NumberColumn(column)
-    if (plain := numbers.plain()) is not None:
-        return as_text(column) if has_zeros_in_front(column.cells) else plain
+    if (plain := numbers.plain()) is not None and not zeros_in_front(column.cells).any():
+        return plain
     if column.values.str.contains("[0-9]").any():
-        if not numbers.are_codes() and _all_fit(column, numbers.fits, "number"):
+        if numbers.are_codes():
+            _check_zeros(column, numbers.fits)
+        elif _all_fit(column, numbers.fits, "number"):
             return numbers.read()
         dates = DateColumn(column)
         if may_be_dates and _all_fit(column, dates.fits, "date"):
@@ -73,6 +75,15 @@ def as_text(column: Column) -> pl.Series:
     more = " and so on" if len(changes) > 3 else ""
     column.note(f"read {shown}{more}; --case keep tells them apart.")
     return text.replace(changes)
+
+
+def _check_zeros(column: Column, is_number: pl.Series) -> None:
+    """One 05 among measurements is a slip, and must not turn them all into codes."""
+    has_zeros = zeros_in_front(column.values) & is_number
+    has_fractions = column.values.filter(is_number).str.contains("[.,]").any()
+    if has_fractions and 10 * has_zeros.sum() <= is_number.sum():
+        cure = "Take it off, or use --categorical if these are codes."
+        column.refuse(has_zeros, f"has a zero in front, unlike the numbers around it. {cure}")
 
 
 def _all_fit(column: Column, fits: pl.Series, kind: str) -> bool:

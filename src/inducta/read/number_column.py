@@ -27,10 +27,10 @@ class NumberColumn:
             return plain if decimal == "." else None
         # The point in 1.500 may group thousands, unless other values show that it does not.
         if column.table.is_streamed:
-            shown = column.habits.shown(_Marks(column.table), column.name)
+            is_sure = column.habits.shown(_Marks(column.table), column.name) == {"."}
         else:
-            shown = numbers.marks_shown(column.text.head(200))
-        return plain if shown == {"."} else None
+            is_sure = numbers.shows_point(column.text.head(200))
+        return plain if is_sure else None
 
     @cached_property
     def fits(self) -> pl.Series:
@@ -42,7 +42,7 @@ class NumberColumn:
         values = self.column.values.filter(self.fits)
         is_long = values.str.contains("^[0-9]+$") & values.cast(pl.Int64, strict=False).is_null()
         units = values.str.extract(numbers.UNIT, 0).drop_nulls()
-        return numbers.has_zeros_in_front(values) or is_long.any() or units.n_unique() > 1
+        return (numbers.zeros_in_front(values) | is_long).any() or units.n_unique() > 1
 
     def read(self) -> pl.Series:
         readings = list(self._readings.values())

@@ -1,8 +1,11 @@
 """Numbers as people write them: with either decimal mark, grouped thousands, and signs."""
 
+import re
+
 import polars as pl
 
 UNIT = r"[%$€£₴¥]|грн\.?|zł"
+_GROUPED = re.compile(r"[+-]?[1-9][0-9]{0,2}\.[0-9]{3}")
 
 
 def plain_numbers(cells: pl.Series) -> pl.Series | None:
@@ -19,9 +22,14 @@ def plain_numbers(cells: pl.Series) -> pl.Series | None:
     return None
 
 
-def has_zeros_in_front(cells: pl.Series) -> bool:
-    """Whether some cell starts like 007. The colon follows the digits in sorted order."""
-    return ((cells >= "00") & (cells < "0:")).any()
+def shows_point(cells: pl.Series) -> bool:
+    """Whether one of these plain numbers has a point that cannot be grouping thousands."""
+    return any(cell and "." in cell and not _GROUPED.fullmatch(cell) for cell in cells.to_list())
+
+
+def zeros_in_front(cells: pl.Series) -> pl.Series:
+    """Which cells start like 007. The colon follows the digits in sorted order."""
+    return (cells >= "00") & (cells < "0:")
 
 
 def without_units(values: pl.Series) -> pl.Series:
