@@ -60,7 +60,7 @@ def fit(
                 seen, learner.contradictions, trace, keep_attributes=keep_attributes
             )
             seen = minimization.table
-        _note_lumping(seen, trace, learner.minimize)
+        _note_lumping(table, trace)
         model = learner.learn(seen, trace)
         if costs or minimization:
             model = learner.refit(model, table, replace(table.decider, costs=costs))
@@ -79,14 +79,14 @@ def judged(table: Table, learner: Learner) -> Table:
     return table
 
 
-def _note_lumping(table: Table, trace: Trace, is_minimized: bool) -> None:
+def _note_lumping(table: Table, trace: Trace) -> None:
     for level in table.levels:
         if level.attribute.has_rare_values:
             trace.note(
                 f"{level.attribute.name!r} has over {MAX_CATEGORIES:,} values, so only its "
-                f"{len(level.values):,} commonest can be tested."
+                f"{len(level.values):,} commonest are told apart."
             )
-    if (binned := sum(level.is_cut for level in table.levels)) and not is_minimized:
+    if binned := sum(level.is_cut for level in table.levels):
         trace.note(
             f"Thresholds on {binned} column(s) with very many values were chosen among bins."
         )

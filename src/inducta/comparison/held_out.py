@@ -32,7 +32,7 @@ class Quality:
         rows: list[list[Cell]] = [
             ["training", training.accuracy, training.balanced_accuracy, training.cost]
         ]
-        closing = f"These figures are for training only, and new rows will do worse. {self.why_not}"
+        closing = f"These figures are for training only; expect worse on new rows. {self.why_not}"
         if held_out:
             rows.append(["held out", held_out.accuracy, held_out.balanced_accuracy, held_out.cost])
             error = held_out.standard_errors["accuracy"]
