@@ -21,6 +21,7 @@ class Draft:
     def __init__(self, sample: Sample) -> None:
         self.sample, self.n_classes = sample, sample.table.n_classes
         self.entries: list[Entry] = []
+        self._hits = -1, np.empty(0)
         self.starts = np.log(np.bincount(sample.y, sample.weights, self.n_classes) + 1e-3)
         self.refit()
         self.first_loss = self.fit.loss
@@ -31,9 +32,10 @@ class Draft:
         fits = packed([entry.cover for entry in entries], len(sample.y))
         cells, cell_of_row, _ = merge(Cells(fits, sample.y, sample.weights))
         guess = np.append(self.starts, [entry.score for entry in entries])
-        self.fit = Fit(cells, self.n_classes, [entry.target for entry in entries], guess)
+        shares = np.empty((len(cells.y), self.n_classes))
+        self.fit = Fit(cells, self.n_classes, [entry.target for entry in entries], guess, shares)
         self._read_scores()
-        self._odds = self.fit.probabilities().T.take(cell_of_row, axis=1)
+        self._odds = shares.T.take(cell_of_row, axis=1)
         self._total = np.ones(len(sample.y))
 
     def _read_scores(self) -> None:
@@ -82,8 +84,9 @@ class Draft:
 
     def margin(self, target: int) -> Margin:
         p = self._odds[target] / self._total
-        hits = self.sample.weights * (self.sample.y == target)
-        return Margin(np.minimum(p, _NEARLY_SURE, out=p), hits, self.sample.weights)
+        if self._hits[0] != target:  # with two classes it never changes
+            self._hits = target, self.sample.weights * (self.sample.y == target)
+        return Margin(np.minimum(p, _NEARLY_SURE, out=p), self._hits[1], self.sample.weights)
 
     def add(self, offer: Offer) -> None:
         self.entries.append(offer.entry)

@@ -38,7 +38,7 @@ def log_loss(
     not move the optimum.
     """
     n_classes, loss, wrong = shares.shape[1], 0.0, 0.0
-    fitting, likely, earlier, latest = work[0], work[1], work[2], work[3]
+    fitting, earlier, latest, likely, likely_class = work[0], work[1], work[2], work[3], work[4]
     for cell in range(start, stop):
         p, n_fitting = shares[min(cell, len(shares) - 1)], n_classes
         for c in range(n_classes):
@@ -67,16 +67,21 @@ def log_loss(
         n_likely = 0
         for at in range(n_fitting if len(pulls) else 0):
             term = other = fitting[at]
-            expected, row = weights[cell] * p[classes[term]], curvatures[term]
-            pulls[term] += weights[cell] * (y[cell] == classes[term]) - expected
-            while other >= 0:  # the terms so far that are of the same class
-                row[other] += expected
-                other = earlier[other]
-            if p[classes[term]] > UNLIKELY:
-                likely[n_likely] = term
+            c, row = classes[term], curvatures[term]
+            expected = weights[cell] * p[c]
+            pulls[term] += weights[cell] * (y[cell] == c) - expected
+            if p[c] > UNLIKELY:
+                likely[n_likely], likely_class[n_likely] = term, c
                 n_likely += 1
                 for place in range(n_likely):
-                    row[likely[place]] -= expected * p[classes[likely[place]]]
+                    rival = np.uint64(likely_class[place])
+                    row[np.uint64(likely[place])] += expected * (
+                        (likely_class[place] == c) - p[rival]
+                    )
+            else:
+                while other >= 0:  # the terms so far that are of the same class
+                    row[other] += expected
+                    other = earlier[other]
     return loss, wrong
 
 

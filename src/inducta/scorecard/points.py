@@ -11,14 +11,14 @@ from inducta.kernels import in_parallel
 from inducta.scorecard.cells import Cells
 from inducta.scorecard.newton import invert, log_loss
 
-RIDGE, BEND = 2.0, 1.5
+RIDGE, BEND = 2.0, 0.6
 DOUBLINGS = (1, 2, 3, 4, 5, 10, 20)
 ROUNDING_NATS = 0.3
 ROUNDING_LOSS, ROUNDING_ERRORS = 0.003, 0.005
 """What rounding may add: a share of the penalised loss, and of the rows wrongly answered."""
 _START_RIDGE = 1e-3  # keeps the score of a class with no rows finite
 _DAMPING = 1e-7  # keeps the matrix invertible where weights dwarf the ridge
-_CELLS_PER_PART, _MAX_PARTS = 20_000, 8
+_CELLS_PER_PART, _MAX_PARTS = 3_000, 4
 
 
 def penalty(score: Any) -> tuple[Any, Any]:
@@ -41,47 +41,51 @@ class Loss(NamedTuple):
 class Fit:
     """The scores that minimise the log loss of some cells plus a penalty on large scores."""
 
-    def __init__(self, cells: Cells, n_classes: int, classes: list[int], guess: Floats) -> None:
+    def __init__(
+        self,
+        cells: Cells,
+        n_classes: int,
+        classes: list[int],
+        guess: Floats,
+        shares: Floats | None = None,
+    ) -> None:
+        """`classes` are the rules'. `shares`, if given, receives each cell's probabilities."""
         self.cells, self.n_classes = cells, n_classes
         self.classes = np.array([*range(n_classes), *classes], dtype=np.int64)
         self.scores, self.objective, step = guess, math.inf, np.zeros(len(guess))
         for _ in range(100):
             trial = self.scores + step
-            loss, _, pulls, curvatures = self.loss_at(trial, len(trial))
+            loss, _, pulls, curvatures = self.loss_at(trial, len(trial), shares)
             cost, slopes, ridges = self._penalty(trial)
             if loss + cost > self.objective:
                 step /= 2
                 continue
             self.scores, self.loss, self.objective = trial, loss, loss + cost
-            curvatures += np.diag(
-                ridges + _DAMPING * curvatures.diagonal()
-            )
+            curvatures += np.diag(ridges + _DAMPING * curvatures.diagonal())
             invert(curvatures, np.empty(len(trial)))
             self.spread = curvatures
             """The scores' covariance: how each would move if another were held off its best."""
             pulls -= slopes
             step = np.einsum("ij,j", self.spread, pulls)
-            if (step * pulls).sum() < 0.002 + 1e-5 * loss:
+            if (step * pulls).sum() < 0.005 + 3e-5 * loss:
                 break
             step *= min(1, 4 / np.abs(step).max())
 
-    def loss_at(self, scores: Floats, n_slopes: int = 0) -> Loss:
+    def loss_at(self, scores: Floats, n_slopes: int = 0, shares: Floats | None = None) -> Loss:
         """The loss, with its derivatives if there is room. The parts do not depend on threads."""
+
+        def of_part(span: tuple[int, int]) -> Loss:
+            slopes = np.zeros(n_slopes), np.zeros((n_slopes, n_slopes))
+            room = np.empty((1, self.n_classes)) if shares is None else shares
+            work = np.empty((5, len(scores)), dtype=np.int64)
+            sums = log_loss(*self.cells, *span, self.classes, scores, room, *slopes, work)
+            return Loss(*sums, *slopes)
+
         height = len(self.cells.y)
         n_parts = min(height // _CELLS_PER_PART + 1, _MAX_PARTS)
         spans = pairwise(height * part // n_parts for part in range(n_parts + 1))
-        parts = in_parallel(
-            lambda span: self._part(scores, *span, np.empty((1, self.n_classes)), n_slopes),
-            spans,
-            height * len(scores) * (n_parts > 1),
-        )
+        parts = in_parallel(of_part, spans, height * len(scores) * (n_parts > 1))
         return Loss(*(sum(each[1:], each[0]) for each in zip(*parts, strict=True)))
-
-    def _part(self, scores: Floats, start: int, stop: int, shares: Floats, n_slopes: int) -> Loss:
-        slopes = np.zeros(n_slopes), np.zeros((n_slopes, n_slopes))
-        work = np.empty((4, len(scores)), dtype=np.int64)
-        loss = log_loss(*self.cells, start, stop, self.classes, scores, shares, *slopes, work)
-        return Loss(*loss, *slopes)
 
     def _penalty(self, scores: Floats) -> tuple[float, Floats, Floats]:
         """Its amount, slopes and ridges. Only the differences between starting scores count."""
@@ -93,12 +97,6 @@ class Fit:
 
     def objective_at(self, scores: Floats) -> float:
         return self.loss_at(scores).nats + self._penalty(scores)[0]
-
-    def probabilities(self) -> Floats:
-        """A row for each cell."""
-        shares = np.empty((len(self.cells.y), self.n_classes))
-        self._part(self.scores, 0, len(shares), shares, 0)
-        return shares
 
     def prune(self, prices: Floats, at_least: int = 0) -> dict[int, float]:
         """Zero the rules that earn less than their prices, or `at_least` the weakest few.

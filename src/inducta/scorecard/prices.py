@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from inducta.scorecard.draft import Draft
 from inducta.scorecard.sample import Premise
 
-CONDITION = 0.35
-DOUBT, MAX_DOUBT = 0.0014, 1.5
-SHARE = 0.0006
+CONDITION = 0.3
+DOUBT, MAX_DOUBT = 0.003, 4.5
+SHARE = 0.0003
 JOINING = 6.0
 
 
