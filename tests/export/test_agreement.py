@@ -23,7 +23,7 @@ from inducta.model.spelling import spell, to_seconds
 from tests.export.engines import Database, pmml_results, python_answers, typed
 from tests.model.random_models import KINDS, random_case
 
-SEEDS = range(int(os.environ.get("INDUCTA_SEEDS", 12)))
+SEEDS = range(int(os.environ.get("INDUCTA_SEEDS", 8)))  # models of each kind; CI asks for more
 X0 = Attribute("x", "number")
 
 
@@ -193,7 +193,9 @@ def test_moments_are_compared_to_the_microsecond(database):
     ],
 )
 def test_text_that_a_loader_stored_as_booleans_or_numbers_still_matches(X, database):
-    model = typed("if windy = TRUE then a\nif code != 007 then b\nif code = 007 then c else d")
+    model = typed(
+        "if windy = TRUE then a\nif code != 007 then b\nif code in {007, x} then c else d"
+    )
     X, expected = pl.DataFrame(X), ["a", "c", "b", "d"]
     assert model.predict(X).tolist() == database.answers(model, X) == expected
     assert python_answers(model, X.iter_rows(named=True)) == expected

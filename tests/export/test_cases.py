@@ -6,6 +6,7 @@ import sys
 from typing import get_args
 from xml.etree import ElementTree
 
+import duckdb
 import pytest
 
 import inducta
@@ -69,6 +70,16 @@ def test_pmml_agrees(name, learned):
 def test_sql_agrees_on_the_null_row(learned, database):
     X = inducta.read_table(CASES / "missing.new.csv")
     assert database.answers(inducta.load(learned("missing")[0]), X) == ["ok", "ok", "fail"]
+
+
+def test_sql_on_a_file_whose_types_duckdb_guessed(tmp_path):
+    table = tmp_path / "t.csv"
+    table.write_text("owner,windy\nyes,TRUE\nno,TRUE\nno,FALSE\n,\n")
+    model = typed("if owner = yes then a\nif owner != yes and windy = TRUE then b else c")
+    with duckdb.connect() as connection:
+        connection.read_csv(str(table)).create("t")
+        rows = connection.execute(model.export("sql", dialect="duckdb", table="t")).fetchall()
+    assert rows == [(True, True, "a"), (False, True, "b"), (False, False, "c"), (None, None, "c")]
 
 
 def test_a_tree_over_1000_levels_deep(learned):

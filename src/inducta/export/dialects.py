@@ -33,6 +33,7 @@ class Engine:
     marks: str | None = None
     """The places in a literal where the engine or its client would act on the text."""
     has_scoped_subqueries: bool = True
+    loads_yes_as_true: bool = False
 
     def identifier(self, name: str) -> str:
         _refuse_nul(name)
@@ -131,6 +132,7 @@ ENGINES = {
             text='CAST({0} AS TEXT) COLLATE "C"',
             moment="CAST({0} AS TIMESTAMP)",
             is_not_text="PG_TYPEOF({0})::TEXT ~ '^(bool|numeric|real|double|(small|big)?int)'",
+            loads_yes_as_true=True,
         ),
         Engine(
             "duckdb",
@@ -138,6 +140,7 @@ ENGINES = {
             text='CAST({0} AS TEXT) COLLATE "C"',
             moment="CAST({0} AS TIMESTAMP)",
             is_not_text="TYPEOF({0}) <> 'VARCHAR'",
+            loads_yes_as_true=True,
         ),
         Engine(
             "mysql",

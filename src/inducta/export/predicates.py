@@ -9,6 +9,7 @@ from inducta.model.rows import meaning_of
 
 # An engine parses each term of a chain as one level deeper than the last.
 _LONGEST_CHAIN, _RUN = 60, 16
+_TRUTHS = {"true": "1", "yes": "1", "t": "1", "false": "0", "no": "0", "f": "0"}
 
 
 def chained(terms: Sequence[str], operator: str) -> str:
@@ -64,30 +65,29 @@ class Predicates:
             return _among(column, [write(float(v)) for v in values], condition.negated)
         if not values or not isinstance(values[0], str):
             return _among(column, list(map(self._literal, values)), condition.negated)
-        return self._text_test(column, [str(value) for value in values], condition.negated)
-
-    def _text_test(self, column: str, values: list[str], negated: bool) -> str | None:
-        engine = self._engine
-        literals = [engine.text_literal.format(self._literal(value)) for value in values]
-        spelled = [meaning_of(value) for value in values]
-        if any(kind == "text" for kind, _ in spelled):
-            return _among(engine.text.format(column), literals, negated)
-        # A loader may well have stored TRUE as a boolean and 007 as a number.
-        stored = [{"true": "1", "false": "0"}.get(str(v), str(v)) for _, v in spelled]
-        return self._spelled_test(column, literals, stored, negated)
-
-    def _spelled_test(
-        self, column: str, literals: list[str], stored: list[str], negated: bool
-    ) -> str:
-        engine = self._engine
-        as_text = _among(engine.text.format(column), literals, False)
-        if engine.is_not_text is None:
+        literals = [self._engine.text_literal.format(self._literal(value)) for value in values]
+        text = self._engine.text.format(column)
+        stored = [form for value in values if (form := self._stored(str(value), attribute))]
+        if not stored:
+            return _among(text, literals, condition.negated)
+        as_text = _among(text, literals, False)
+        if self._engine.is_not_text is None:
             # The plain comparison is there to fail aloud on a column that is not text.
             test = f"({as_text} AND {_among(column, literals, False)})"
         else:
             as_stored = _among(column, list(map(self._literal, stored)), False)
-            test = f"({as_text} OR {engine.is_not_text.format(column)} AND {as_stored})"
-        return f"NOT {test}" if negated else test
+            test = f"({as_text} OR {self._engine.is_not_text.format(column)} AND {as_stored})"
+        return f"NOT {test}" if condition.negated else test
+
+    def _stored(self, value: str, attribute: Attribute) -> str | None:
+        """What a loader may have made of a text: TRUE may now be a boolean, and 007 a number."""
+        kind, _ = meaning_of(value)
+        is_truth = self._engine.loads_yes_as_true and all(
+            str(known).lower() in _TRUTHS for known in attribute.values
+        )
+        if kind == "boolean" or is_truth:
+            return _TRUTHS[value.lower()]
+        return value.strip() if kind == "number" else None
 
 
 def _among(column: str, literals: Sequence[str], negated: bool) -> str | None:

@@ -55,7 +55,9 @@ _HINTS = [
     (r"\bbetween\b", "An interval is written 18 < age <= 65."),
     (r"\bis\s+(?!(not\s+)?missing)", "Compare with = or !=, as in colour = red."),
     (r"[<>=]\s*[0-9]+,[0-9]", "Write numbers with a decimal point and no commas: 1500.5."),
+    (r"^[^=<>\[{]*\S[,;\t][^=<>]*$", "If this is a table, give the model first."),
     (r"&|\|\|", "Join conditions with 'and'."),
+    (r"=>\s*[-0-9].*\bthen\b|=<", "The signs are <= and >=."),
 ]
 _SHAPES = {
     "clause": "A rule reads: if age > 40 and colour = red then yes. Put odd names in quotes.",
@@ -147,6 +149,9 @@ class _Statements(Transformer[Token, Statement]):
         return tuple((label, float(amount.split()[0])) for amount, label in pairs)
 
     def premise(self, *checks: Check) -> tuple[Check, ...]:
+        for name in (check.name for check in checks if not isinstance(check.name, Quoted)):
+            if name.lower().startswith("not "):
+                raise InputError("'not' cannot precede a condition. Use !=, not in, <= or >.")
         return checks
 
     def or_missing(self, check: Check) -> Check:
@@ -169,6 +174,8 @@ class _Statements(Transformer[Token, Statement]):
         return Check(left, bounds=((_plain(sign), right),))
 
     def interval(self, left: str, first: str, name: str, second: str, right: str) -> Check:
+        if not isinstance(name, Quoted) and re.match(r"[-+.0-9]+ ?[&|]", name):
+            raise InputError("join conditions with 'and'.")
         if _plain(first)[0] != _plain(second)[0]:
             raise InputError("an interval's signs must point the same way: 18 < age <= 65.")
         return Check(name, bounds=((_FLIPPED[_plain(first)], left), (_plain(second), right)))
