@@ -25,6 +25,10 @@ UNPRUNED = {
     "c45": {"prune": False, "min_cases": 1},
     "cart": {"prune": False},
     "optimal": {"max_depth": 5},
+    "aq": {"strict": True},
+    "cn2": {"significance": 0},
+    "cn2-unordered": {"significance": 0},
+    "lem2": {},
     "scorecard": {"price": 0.1},
 }
 # Noise collapses a version space, so it is tested on its own.

@@ -5,6 +5,10 @@ from typing import TYPE_CHECKING
 
 # Each name is imported on first use, so that loading a model needs no Numba or scikit-learn.
 _HOMES = {
+    "AQClassifier": "estimators.rules",
+    "CN2Classifier": "estimators.rules",
+    "LEM2Classifier": "estimators.rules",
+    "VersionSpaceClassifier": "estimators.rules",
     "C45Classifier": "estimators.trees",
     "CARTClassifier": "estimators.trees",
     "OptimalTreeClassifier": "estimators.trees",
@@ -34,6 +38,10 @@ if TYPE_CHECKING:
     from inducta.associations.mining import mine_associations as mine_associations
     from inducta.comparison.comparing import compare as compare
     from inducta.errors import InputError as InputError
+    from inducta.estimators.rules import AQClassifier as AQClassifier
+    from inducta.estimators.rules import CN2Classifier as CN2Classifier
+    from inducta.estimators.rules import LEM2Classifier as LEM2Classifier
+    from inducta.estimators.rules import VersionSpaceClassifier as VersionSpaceClassifier
     from inducta.estimators.scorecard import ScorecardClassifier as ScorecardClassifier
     from inducta.estimators.transformers import Discretizer as Discretizer
     from inducta.estimators.transformers import ReductSelector as ReductSelector

@@ -1,0 +1,241 @@
+"""AQ, with its successors' cures for noise and size.
+
+R. S. Michalski, "On the quasi-minimal solution of the general covering problem", 1969. Truncation
+is from AQ15, learning from representative rows from AQ11, and rules that may err from AQ18.
+"""
+
+import math
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from inducta.arrays import Floats, Ints, Words
+from inducta.counting.groups import group_rows
+from inducta.counting.rowsets import as_set, draw
+from inducta.errors import InputError
+from inducta.kernels import in_parallel
+from inducta.model import RuleSet
+from inducta.rules import working
+from inducta.rules.algebra import Complex
+from inducta.rules.covering import Found, Progress, cover, gather, rule_set, without_light
+from inducta.rules.options import AQ
+from inducta.rules.polishing import Contest, generalise, refit, truncate
+from inducta.rules.quality import (
+    CONSISTENT,
+    NO_LIMIT,
+    PESSIMISTIC,
+    Judge,
+    critical_value,
+    doubts,
+    is_significant,
+)
+from inducta.rules.space import QUALITY, Space
+from inducta.rules.specialising import Desk
+from inducta.rules.star import Sample, Step, grow_star
+from inducta.table import Table, encode
+from inducta.trace import Trace
+
+STAR_PATIENCE = 10
+"""How many rivals in a row may fail to improve a star that need not be consistent."""
+SEED_PATIENCE = 2
+"""How many rounds of seeds in a row may give no rule before a class is left."""
+SIGNIFICANCE = 0.95
+
+
+def aq(table: Table, options: AQ, trace: Trace) -> RuleSet:
+    table.require_weight(2)
+    is_strict, progress = options.strict or options.textbook, Progress(table, trace)
+    labels = _without_contradictions(table, trace) if is_strict else table.y
+
+    def rules_for(target: int) -> Iterator[Found]:
+        if table.n_attributes and (labels != target).any():
+            search = Search(table, options, trace, progress, labels, target)
+            yield from cover(as_set(labels == target), search.next_rule, progress)
+
+    covers = [rules_for(target) for target in range(table.n_classes)]
+    found = gather(table, covers, options.max_rules, options.wanted_accuracy)
+    if not options.textbook and options.wanted_accuracy is None:
+        least = 0 if is_strict else options.min_covered
+        kept = without_light(table, found[::-1], lambda c: as_set(labels == c), least)[::-1]
+        found = working.told(table, trace, found, kept)
+    is_limited = options.max_rules == 0 or options.wanted_accuracy is not None
+    if not (found or is_strict or is_limited) and np.count_nonzero(table.totals.weights) > 1:
+        trace.note(
+            "No rule is significant, so the commonest class always answers. "
+            "--strict (strict=True in Python) gives rules anyway."
+        )
+    return rule_set(table, found, is_list=False)
+
+
+def star_of(X: Any, y: Any, seed: int, beam_width: int = 0) -> list[Complex]:
+    """The star of a row, given by its position from 0: widest coverage first, then shortest."""
+    table = encode(X, y, exact=True)
+    if not 0 <= seed < len(table.row_of_input):
+        raise InputError(f"The seed must be from 0 to {len(table.row_of_input) - 1}, not {seed}.")
+    row = table.row_of_input[seed]
+    space = Space.of(table).against(table.y != table.y[row])
+    sample = Sample.of(space, np.argsort(table.keys), table.weights[np.argsort(table.keys)])
+    start, codes = space.universal(), table.codes[:, row].astype(np.int32)
+    complexes = start[None]
+    criteria = ["coverage", "selectors"]
+    for step in grow_star(sample, Judge(PESSIMISTIC, True), codes, start, beam_width, criteria):
+        complexes = step.star.bars
+    return [working.as_complex(table, bars) for bars in complexes]
+
+
+class Attempt(NamedTuple):
+    """What came of one seed."""
+
+    seed: int
+    steps: list[tuple[int, Step]]
+    """Each with its rival's row in the table; kept only if the working is shown."""
+    chosen: Ints | None
+    bars: Ints | None
+    quality: float
+
+
+class Search:
+    """The search for one class's rules."""
+
+    def __init__(
+        self, table: Table, options: AQ, trace: Trace, progress: Progress, labels: Ints, target: int
+    ) -> None:
+        self.table, self.options, self.trace, self.progress = table, options, trace, progress
+        self.target, self.is_strict = target, options.strict or options.textbook
+        self.space, self.rivals = (
+            Space.of(table).against(labels != target),
+            as_set(labels != target),
+        )
+        self.everyone = self.space.everyone()
+        self.totals, self.untried = self.space.weigh(self.everyone), self.everyone.copy()
+        doubt, doubt_per_term = doubts(options.caution, sum(table.totals.weights))
+        longest = int(min(options.max_length or NO_LIMIT, NO_LIMIT))
+        self.judge = Judge(PESSIMISTIC, True, 0.0, doubt, doubt_per_term, max_length=longest)
+
+    def next_rule(self, goal: Words) -> Found | None:
+        """The best rule from the stars of a few uncovered seeds."""
+        failures = 0
+        while (seeds := self._seeds(goal)) and (self.is_strict or failures < SEED_PATIENCE):
+            judge = (
+                Judge(CONSISTENT, True, max_length=self.judge.max_length)
+                if self.is_strict
+                else self.judge
+            )
+            contest = Contest.on(self.space, judge, goal | self.rivals)
+            best = self._best_attempt(seeds, contest)
+            found = self._as_rule(best, contest)
+            self.trace.step(
+                working.aq_rule,
+                self.table,
+                self.target,
+                best.seed,
+                best.chosen,
+                best.bars,
+                bool(found),
+            )
+            if found:
+                return found
+            for seed in seeds:
+                self.untried[seed >> 6] &= ~np.uint64(1 << (seed & 63))
+            failures += 1
+            if self.is_strict:
+                self.trace.note(working.TOO_LONG)
+        return None
+
+    def _seeds(self, goal: Words) -> list[int]:
+        """Drawn by the rows' keys, so that their order in the file does not matter."""
+        wanted = 1 if self.options.textbook else self.options.seeds
+        rows, _ = self._representatives(goal & self.untried, 4 * wanted + 64)
+        seeds: list[int] = rows[:wanted].tolist()
+        return seeds
+
+    def _representatives(self, rows: Words, size: int) -> tuple[Ints, Floats]:
+        chosen, weights = draw(rows, self.table.keys, self.table.weights, size)
+        order = np.argsort(self.table.keys[chosen])
+        return chosen[order], weights[order]
+
+    def _sample(self, rows: Words) -> Sample:
+        size = self.table.n_rows if self.options.textbook else self.options.sample_size // 2
+        sides = [
+            self._representatives(side, size) for side in (rows & ~self.rivals, rows & self.rivals)
+        ]
+        return Sample.of(self.space, *map(np.concatenate, zip(*sides, strict=True)))
+
+    def _best_attempt(self, seeds: list[int], contest: Contest) -> Attempt:
+        sample = self._sample(contest.rows)
+        cells = self.table.codes.size // 32  # Python does much of the work on a small table
+        attempts = in_parallel(lambda seed: self._attempt(seed, sample, contest), seeds, cells)
+        self.progress.pulse()
+        best = max(attempts, key=lambda attempt: attempt.quality)
+        if best.bars is not None and contest.judge.doubt:
+            voters = Contest(self.space, self.judge, self.everyone, self.totals)
+            generalise(voters, best.bars, Desk.for_(self.space, 2))
+        for rival, step in best.steps:
+            self.trace.step(working.star_step, self.table, self.target, best.seed, rival, step)
+        return best
+
+    def _attempt(self, seed: int, sample: Sample, contest: Contest) -> Attempt:
+        steps: list[tuple[int, Step]] = []
+        chosen = self._best_of_star(seed, sample, self.space.universal(), steps)
+        # A strict rule must also shut out the rivals that were not among the representatives.
+        while (
+            self.is_strict and chosen is not None and self.space.covered(chosen, self.rivals).any()
+        ):
+            rest = self._sample(self.space.covered(chosen, contest.rows))
+            chosen = self._best_of_star(seed, rest, chosen, steps)
+        if chosen is None:
+            return Attempt(seed, steps, None, None, -math.inf)
+        bars, desk = chosen.copy(), Desk.for_(self.space, 2)
+        if self.options.textbook:
+            return Attempt(seed, steps, chosen, bars, 0.0)
+        truncate(contest, bars)
+        refit(contest, bars, desk)
+        score = truncate(contest, bars)
+        return Attempt(seed, steps, chosen, bars, score)
+
+    def _best_of_star(
+        self, seed: int, sample: Sample, start: Ints, steps: list[tuple[int, Step]]
+    ) -> Ints | None:
+        """Strictly, the first of the finished star; else the best at any stage of its growth."""
+        options, codes = self.options, self.table.codes[:, seed].astype(np.int32)
+        best, to_beat, idle_steps = None, -math.inf, 0
+        for step in grow_star(
+            sample, self.judge, codes, start, options.beam_width, options.criteria()
+        ):
+            star = step.star
+            if len(self.trace.steps) < self.trace.max_steps:
+                steps.append((int(sample.origins[step.rival]), step))
+            if self.is_strict:
+                best = star.bars[0] if len(star.bars) else None
+            elif star.facts[:, QUALITY].max(initial=-math.inf) > to_beat:
+                leader = star.facts[:, QUALITY].argmax()
+                best, to_beat, idle_steps = star.bars[leader], star.facts[leader, QUALITY], 0
+            elif (idle_steps := idle_steps + 1) == STAR_PATIENCE:
+                break
+        return best
+
+    def _as_rule(self, attempt: Attempt, contest: Contest) -> Found | None:
+        """Unless strict, a rule must be significant, against the table's share of its class."""
+        if attempt.bars is None:
+            return None
+        counts = contest.counts(attempt.bars)
+        judge = self.judge._replace(critical=critical_value(SIGNIFICANCE, 1))
+        if not (self.is_strict or is_significant(judge, counts, self.totals, self.totals.sum())):
+            return None
+        rows = self.space.covered(attempt.bars, self.everyone)
+        return Found(attempt.bars, rows, self.target, float(counts[0]))
+
+
+def _without_contradictions(table: Table, trace: Trace) -> Ints:
+    """Each row's class or, where equal rows disagree, the class that weighs most among them."""
+    group, first = group_rows(table.codes, range(table.n_attributes))
+    if len(first) == table.n_rows:
+        return table.y
+    standing = np.argsort(table.decider.tie_order)[table.y]
+    weights = table.weights.astype(np.float32)  # near enough is a tie
+    order = np.lexsort((standing, -weights, group))
+    winners = order[np.searchsorted(group[order], np.arange(len(first)))]
+    labels: Ints = table.y[winners][group]
+    trace.note(working.outvoted(int(table.copies[labels != table.y].sum())))
+    return labels

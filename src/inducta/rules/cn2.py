@@ -1,0 +1,177 @@
+"""CN2, ordered and unordered.
+
+P. Clark and T. Niblett, "The CN2 induction algorithm", Machine Learning 3, 1989.
+P. Clark and R. Boswell, "Rule induction with CN2: some recent improvements", EWSL 1991.
+"""
+
+import math
+from collections.abc import Iterable, Iterator
+from itertools import islice
+
+import numpy as np
+
+from inducta.arrays import Ints, Words
+from inducta.counting.rowsets import as_set
+from inducta.model import RuleSet
+from inducta.rules import working
+from inducta.rules.beam import Beam
+from inducta.rules.covering import (
+    Found,
+    Progress,
+    cover,
+    gather,
+    rule_set,
+    without_idle,
+    without_light,
+)
+from inducta.rules.options import CN2
+from inducta.rules.polishing import Contest, generalise, truncate
+from inducta.rules.quality import (
+    LAPLACE,
+    MEASURES,
+    NO_LIMIT,
+    PESSIMISTIC,
+    Judge,
+    critical_value,
+    doubts,
+    is_significant,
+)
+from inducta.rules.space import Space, Star
+from inducta.table import Table
+from inducta.trace import Trace
+
+
+def cn2(table: Table, options: CN2, trace: Trace) -> RuleSet:
+    table.require_weight(max(2.0, options.min_covered))
+    search = Search(table, options, trace)
+    found = search.ordered_rules() if options.ordered else search.unordered_rules()
+    if not found and search.level and np.count_nonzero(table.totals.weights) > 1 and search.has_run:
+        trace.note(
+            "No rule is significant, so the commonest class always answers. "
+            "--significance 0 (significance=0 in Python) gives rules anyway."
+        )
+    return rule_set(table, found, options.ordered, options.negation)
+
+
+class Search:
+    def __init__(self, table: Table, options: CN2, trace: Trace) -> None:
+        self.table, self.options, self.trace = table, options, trace
+        self.space, self.progress = Space.of(table), Progress(table, trace)
+        self.everyone = self.space.everyone()
+        usual = 0.99 if options.textbook else 0.95
+        self.level = usual if options.significance is None else options.significance
+        self.prunes = self.level > 0 and not options.textbook
+        self.judge = _judge(table, options, self.level)
+        self.has_run = False
+
+    def ordered_rules(self) -> list[Found]:
+        """Find the best complex, make it a rule, set its rows aside, and repeat."""
+        table, options = self.table, self.options
+        beam = Beam(self.space, table.n_classes, options.beam_width)
+
+        def find(rows: Words) -> Found | None:
+            bars = self.best_complex(beam, rows)
+            return None if bars is None else Found(bars, self.space.covered(bars, self.everyone))
+
+        rules: Iterable[Found] = islice(
+            cover(self.everyone, find, self.progress), options.max_rules
+        )
+        if options.wanted_accuracy is not None:
+            rules = self._until_right(options.wanted_accuracy, iter(rules))
+        found = list(rules)
+        return (
+            working.told(table, self.trace, found, without_idle(table, found))
+            if self.prunes
+            else found
+        )
+
+    def unordered_rules(self) -> list[Found]:
+        table, options = self.table, self.options
+        covers = [self._rules_for(target) for target in range(table.n_classes)]
+        found = gather(table, covers, options.max_rules, options.wanted_accuracy)
+        if not self.prunes or options.wanted_accuracy is not None:
+            return found
+        return working.told(
+            table, self.trace, found, without_light(table, found, lambda c: as_set(table.y == c))
+        )
+
+    def _rules_for(self, target: int) -> Iterator[Found]:
+        """Only the covered rows of the class are set aside; its rivals all stay."""
+        is_rival = self.table.y != target
+        space, rivals = self.space.against(is_rival), as_set(is_rival)
+        beam, totals = Beam(space, 2, self.options.beam_width), space.weigh(self.everyone)
+        usual = self.judge._replace(critical=critical_value(self.level, 1))
+
+        def find(goal: Words) -> Found | None:
+            bars = self.best_complex(beam, goal | rivals, target)
+            if bars is None:
+                return None
+            rows = space.covered(bars, self.everyone)
+            counts = space.weigh(rows & (goal | rivals))
+            # Once few rows of the class are left, any handful stands out among them.
+            if self.prunes and not is_significant(usual, counts, totals, totals.sum()):
+                self.trace.step(working.ending, self.table, target, working.LIKE_THE_TABLE)
+                return None
+            return Found(bars, rows, target, float(counts[0]))
+
+        yield from cover(as_set(~is_rival), find, self.progress)
+
+    def best_complex(self, beam: Beam, rows: Words, target: int | None = None) -> Ints | None:
+        table, trace = self.table, self.trace
+        whole = beam.space.weigh(rows, table.n_classes if target is None else 2)
+        degrees = int(np.count_nonzero(whole)) - 1
+        if not (degrees and table.n_attributes):
+            return None
+        self.has_run = True
+        judge = self.judge._replace(critical=critical_value(self.level, degrees))
+        contest = Contest(beam.space, judge, rows, whole)
+        story = working.BeamStory(table, contest, target, self.options.negation)
+
+        def watch(star: Star, best: Star) -> None:
+            trace.step(story.step, star, best)
+            self.progress.pulse()
+
+        to_beat = contest.quality(whole, 0) if self.prunes else -math.inf
+        bars = beam.best_complex(judge, rows, whole, to_beat, watch)
+        if bars is None:
+            reason = working.NO_BETTER if self.prunes else working.NOT_SIGNIFICANT
+            trace.step(working.ending, table, target, reason)
+            return None
+        as_found = bars.copy()
+        truncate(contest, bars)
+        if judge.doubt and not judge.is_plain:
+            # A rule that votes answers for the rows that are already covered too.
+            voters = contest if target is None else Contest.on(beam.space, judge, self.everyone)
+            generalise(voters, bars, beam.desk)
+        trace.step(story.rule, as_found, bars)
+        return bars
+
+    def _until_right(self, wanted: float, rules: Iterator[Found]) -> Iterator[Found]:
+        n_classes, unfit, right = self.table.n_classes, self.everyone, 0.0
+        enough = wanted * self.table.weights.sum() * (1 - 1e-12)
+        while right + self.space.weigh(unfit, n_classes).max() < enough:
+            if not (rule := next(rules, None)):
+                break
+            right += self.space.weigh(unfit & rule.rows, n_classes).max()
+            unfit = unfit & ~rule.rows
+            yield rule
+
+
+def _judge(table: Table, options: CN2, level: float) -> Judge:
+    in_paper = "entropy" if options.ordered else "laplace"
+    measure = MEASURES[options.quality or (in_paper if options.textbook else "pessimistic")]
+    caution = options.caution if level and measure == PESSIMISTIC else 0
+    doubt, doubt_per_term = doubts(caution, sum(table.totals.weights))
+    return Judge(
+        measure,
+        has_target=not options.ordered,
+        m=float(table.n_classes if measure == LAPLACE else options.m),
+        doubt=doubt,
+        doubt_per_term=doubt_per_term,
+        min_covered=float(options.min_covered),
+        max_length=int(min(options.max_length or NO_LIMIT, NO_LIMIT)),
+        value_sets=not options.textbook if options.value_sets is None else bool(options.value_sets),
+        negation=bool(options.negation),
+        is_plain=bool(options.textbook or not options.beam_width),
+        keeps_hopeless=bool(options.textbook and options.beam_width),
+    )

@@ -1,0 +1,180 @@
+"""The covering loop that CN2, AQ and LEM2 share, and the model made from its rules."""
+
+import heapq
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache
+from itertools import chain, islice
+from typing import NamedTuple
+
+import numpy as np
+
+from inducta.arrays import Floats, Ints, Words
+from inducta.counting.bits import lowest_one
+from inducta.counting.lean import lean
+from inducta.counting.rowsets import ONE, as_set, members
+from inducta.model import Counts, Rule, RuleSet
+from inducta.model.deciding import first_best
+from inducta.model.ruleset import as_votes
+from inducta.rules.space import Space, conditions_of
+from inducta.table import Table
+from inducta.trace import Trace
+
+
+class Found(NamedTuple):
+    """A complex that has become a rule."""
+
+    bars: Ints
+    rows: Words
+    """Every row of the table that it covers."""
+    target: int = -1
+    """The class that it was sought for, if any."""
+    gain: float = 0.0
+    """The weight of that class that it was the first to cover."""
+
+
+class Progress:
+    """The share of the table's rows that are dealt with."""
+
+    def __init__(self, table: Table, trace: Trace) -> None:
+        self.trace, self.n_rows, self.done = trace, table.n_rows, 0
+
+    def advance(self, rows: Words) -> None:
+        if self.trace.on_progress:
+            self.done += int(np.bitwise_count(rows).sum())
+            self.pulse()
+
+    def pulse(self) -> None:
+        """Report again, so that the bar appears even while the first rule is being sought."""
+        self.trace.progress(min(1.0, self.done / self.n_rows))
+
+
+def cover(
+    goal: Words, find: Callable[[Words], Found | None], progress: Progress
+) -> Iterator[Found]:
+    """Find a rule for the goal's rows, set aside those that it covers, and repeat."""
+    while goal.any() and (rule := find(goal)):
+        progress.advance(goal & rule.rows)
+        goal = goal & ~rule.rows
+        yield rule
+    progress.advance(goal)
+
+
+def gather(
+    table: Table,
+    covers: Sequence[Iterable[Found]],
+    max_rules: int | None,
+    wanted_accuracy: float | None,
+) -> list[Found]:
+    """The rules of each class's cover, to vote together.
+
+    Under a limit the classes advance side by side, the weightiest rule first, so that the first
+    class cannot use it all up.
+    """
+    if max_rules is None and wanted_accuracy is None:
+        rules: Iterable[Found] = chain(*covers)
+    else:
+        rules = heapq.merge(*covers, key=lambda rule: -float(f"{rule.gain:.10g}"))
+    distinct = islice(_without_repeats(rules), max_rules)
+    if wanted_accuracy is None:
+        return list(distinct)
+    return _until_votes_reach(wanted_accuracy, table, distinct)
+
+
+def _without_repeats(rules: Iterable[Found]) -> Iterator[Found]:
+    """Two classes can come upon the same complex, which must not vote twice."""
+    seen = set()
+    for rule in rules:
+        if (key := rule.bars.tobytes()) not in seen:
+            seen.add(key)
+            yield rule
+
+
+def _until_votes_reach(wanted: float, table: Table, rules: Iterator[Found]) -> list[Found]:
+    space, kept = Space.of(table), list[Found]()
+    votes, unfit = np.zeros((table.n_rows, table.n_classes)), space.everyone()
+    is_right = np.zeros(table.n_rows, dtype=bool)
+    enough = wanted * table.weights.sum() * (1 - 1e-12)
+    while table.weights @ is_right + space.weigh(unfit, table.n_classes).max() < enough:
+        if not (rule := next(rules, None)):
+            break
+        kept.append(rule)
+        rows, unfit = members(rule.rows), unfit & ~rule.rows
+        votes[rows] += as_votes(space.weigh(rule.rows, table.n_classes).tolist())
+        is_right[rows] = first_best(votes[rows], table.decider.tie_order, 1e-12) == table.y[rows]
+    return kept
+
+
+def without_light(
+    table: Table, found: Sequence[Found], goal_of: Callable[[int], Words], least: float = 0.0
+) -> list[Found]:
+    """Drop, in order, each rule that alone covers none of its class's goal, or under `least`."""
+    space, dropped = Space.of(table), set()
+    for target in sorted({rule.target for rule in found}):
+        places = [place for place, rule in enumerate(found) if rule.target == target]
+        left = [goal_of(target)]  # what the rules after each one leave uncovered
+        for place in reversed(places[1:]):
+            left.append(left[-1] & ~found[place].rows)
+        earlier = np.zeros_like(left[0])
+        for place in places:
+            own = space.weigh(found[place].rows & left.pop() & ~earlier, table.n_classes).sum()
+            if own > 0 and own >= least * (1 - 1e-9):
+                earlier |= found[place].rows
+            else:
+                dropped.add(place)
+    return [rule for place, rule in enumerate(found) if place not in dropped]
+
+
+def without_idle(table: Table, found: Sequence[Found]) -> list[Found]:
+    """Drop from a list each rule whose rows the rules below it answer just as well."""
+    space, decider = Space.of(table), table.decider
+    unfit, taken = space.everyone(), []
+    for rule in found:
+        taken.append(rule.rows & unfit)
+        unfit &= ~rule.rows
+    default = decider.answer(space.weigh(unfit, table.n_classes).tolist())
+    right_below, kept = as_set(table.y == default), []
+    of_class = cache(lambda c: as_set(table.y == c))
+    for rule, rows in zip(reversed(found), reversed(taken), strict=True):
+        counts = space.weigh(rows, table.n_classes).tolist()
+        answer = decider.answer(counts)
+        if counts[answer] > space.weigh(rows & right_below, table.n_classes).sum() * (1 + 1e-9):
+            kept.append(rule)
+            right_below = (right_below & ~rule.rows) | (of_class(answer) & rule.rows)
+    return kept[::-1]
+
+
+def rule_set(table: Table, found: Sequence[Found], is_list: bool, negation: bool = True) -> RuleSet:
+    """The rules as a model. It is counted from their row sets, which spares decoding the table."""
+    space, decider = Space.of(table), table.decider
+    unfit, rules = space.everyone(), []
+    for rule in found:
+        counts = count(table, rule.rows & unfit if is_list else rule.rows)
+        unfit &= ~rule.rows
+        answer = table.classes[decider.answer(counts.weights)]
+        conditions = conditions_of(table, space, rule.bars, negation)
+        rules.append(Rule(conditions, answer, counts, () if is_list else as_votes(counts.weights)))
+    rest = count(table, unfit)
+    return RuleSet(
+        schema=table.schema,
+        totals=table.totals,
+        rules=tuple(rules),
+        default=Rule((), table.classes[decider.answer(rest.weights)], rest),
+        combine="first" if is_list else "vote",
+    ).decided_by(decider)
+
+
+def count(table: Table, rows: Words) -> Counts:
+    copies, weights = np.zeros(table.n_classes, np.int64), np.zeros(table.n_classes)
+    _count(rows, table.y, table.copies, table.weights, copies, weights)
+    return Counts(tuple(copies.tolist()), tuple(weights.tolist()))
+
+
+@lean
+def _count(rows: Words, y: Ints, copies: Ints, weights: Floats, raw: Ints, sums: Floats) -> None:
+    for at in range(len(rows)):
+        word = rows[at]
+        while word:
+            row = np.uint64(64 * at + lowest_one(word))
+            raw[y[row]] += copies[row]
+            sums[y[row]] += weights[row]
+            word &= word - ONE

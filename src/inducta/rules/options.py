@@ -1,0 +1,192 @@
+"""The rule learners and their options."""
+
+from collections.abc import Sequence
+from dataclasses import field, fields
+from typing import TYPE_CHECKING, Literal
+
+from inducta.errors import InputError, suggest
+from inducta.learner import Learner
+from inducta.options import option, options
+from inducta.trace import Trace
+
+if TYPE_CHECKING:
+    from inducta.model import RuleSet, Schema
+    from inducta.table import Table
+
+Quality = Literal["pessimistic", "laplace", "m-estimate", "wracc", "entropy"]
+PREFERENCES = ("quality", "coverage", "selectors", "rivals")
+
+
+@options
+class RuleLearner(Learner):
+    max_rules: int | None = option(None, "The most rules, not counting the default.", low=0)
+    max_length: int | None = option(
+        None, "The most conditions in a rule. An interval counts as two.", low=1
+    )
+    wanted_accuracy: float | None = option(
+        None, "Stop adding rules once this share of the training rows is right.", low=0, high=1
+    )
+
+
+@options
+class BeamLearner(RuleLearner):
+    beam_width: int = option(
+        5, "How many complexes the star keeps; 0 keeps them all.", low=0, high=5000
+    )
+    caution: float = option(
+        1.0,
+        "How far the pessimistic quality distrusts small or long rules. Less gives more rules.",
+        low=0,
+        high=100,
+    )
+
+
+@options
+class CN2(BeamLearner):
+    """Rules found by beam search and kept if significant (Clark and Niblett 1989)."""
+
+    name = "cn2"
+
+    ordered: bool = option(True, "Whether the first rule that fits answers, or all that fit vote.")
+    quality: Quality | None = option(
+        None, "What makes a complex good. By default, pessimistic: a lower bound on its accuracy."
+    )
+    m: float = option(10.0, "The m of the m-estimate, in rows.", low=0, high=1e15)
+    significance: float | None = option(
+        None,
+        "The level of the likelihood-ratio test, by default 0.95. With 0, nothing guards against "
+        "chance and the rules fit the table as closely as they can.",
+        low=0,
+        high=0.999999999,
+    )
+    min_covered: float = option(0.0, "The fewest rows, by weight, that a rule covers.", low=0)
+    value_sets: bool | None = option(
+        None, "Whether a condition may list several values. By default it may."
+    )
+    negation: bool = option(True, "Whether a condition may say != or not in.")
+    textbook: bool = option(
+        False,
+        "Follow the paper: entropy (Laplace if unordered), significance 0.99, no value sets, a "
+        "plain beam and no pruning. Other options that are given still hold.",
+    )
+
+    @property
+    def method(self) -> str:
+        return "cn2" if self.ordered else "cn2-unordered"
+
+    def learn(self, table: "Table", trace: Trace) -> "RuleSet":
+        from inducta.rules.cn2 import cn2
+
+        return cn2(table, self, trace)
+
+
+# Each order has a command of its own, so there the option is fixed and has no flag.
+_ORDERED = next(one.metadata for one in fields(CN2) if one.name == "ordered")
+
+
+@options
+class OrderedCN2(CN2):
+    """A list of rules, in which the first that fits answers (Clark and Niblett 1989)."""
+
+    ordered: bool = field(default=True, init=False, metadata=_ORDERED)
+
+
+@options
+class UnorderedCN2(CN2):
+    """Rules for each class in turn, which vote (Clark and Boswell 1991)."""
+
+    name = "cn2-unordered"
+
+    ordered: bool = field(default=False, init=False, metadata=_ORDERED)
+
+    def __post_init__(self) -> None:
+        self.ordered = False  # so that `vars` gives all that sets it apart from a CN2
+
+
+@options
+class AQ(BeamLearner):
+    """Rules from the stars of seed rows, truncated to tolerate noise (Michalski 1969)."""
+
+    name = "aq"
+
+    strict: bool = option(
+        False, "Cover every row, and let no rule cover a row of another class. This fits noise."
+    )
+    preference: Sequence[str] | str | None = option(
+        None,
+        "What ranks a star, in order: any of quality, coverage (more rows of the class), "
+        "selectors (fewer) and rivals (fewer rows of other classes). By default, the first three.",
+        typed_as=str | None,
+    )
+    seeds: int = option(4, "How many seeds compete for each rule.", low=1, high=1000)
+    sample_size: int = option(
+        2000, "The most representative rows on which a star is grown.", low=10
+    )
+    min_covered: float = option(
+        2.0, "Unless strict, drop a rule that alone covers fewer rows, by weight.", low=0
+    )
+    textbook: bool = option(
+        False,
+        "Plain AQ: strict, one seed for each rule, stars on all rows ranked by coverage and then "
+        "selectors, and no truncation.",
+    )
+
+    @property
+    def needs_exact_numbers(self) -> bool:
+        return self.strict or self.textbook
+
+    def criteria(self) -> list[str]:
+        given = self.preference
+        if given is None:
+            return ["coverage", "selectors"] if self.textbook else list(PREFERENCES[:3])
+        return [
+            str(name).strip() for name in (given.split(",") if isinstance(given, str) else given)
+        ]
+
+    def check_against(self, schema: "Schema") -> None:
+        for name in self.criteria() or [""]:
+            if name not in PREFERENCES:
+                raise InputError(f"The preference names {name!r}. {suggest(name, PREFERENCES)}")
+
+    def learn(self, table: "Table", trace: Trace) -> "RuleSet":
+        from inducta.rules.aq import aq
+
+        return aq(table, self, trace)
+
+
+@options
+class LEM2(RuleLearner):
+    """Minimal rules for each class's rough-set approximation (Grzymala-Busse 1992)."""
+
+    name = "lem2"
+
+    rules: Literal["certain", "possible", "both"] = option(
+        "both",
+        "Certain rules cover the lower approximations, and possible rules the upper. With both, "
+        "possible rules cover just the contradictory rows.",
+    )
+
+    @property
+    def needs_exact_numbers(self) -> bool:
+        return True
+
+    def learn(self, table: "Table", trace: Trace) -> "RuleSet":
+        from inducta.rules.lem2 import lem2
+
+        return lem2(table, self, trace)
+
+
+@options
+class VersionSpace(Learner):
+    """The most specific and most general conjunctions that fit two classes (Mitchell 1982)."""
+
+    name = "version-space"
+
+    @property
+    def needs_exact_numbers(self) -> bool:
+        return True
+
+    def learn(self, table: "Table", trace: Trace) -> "RuleSet":
+        from inducta.rules.version_space import version_space
+
+        return version_space(table, trace)
