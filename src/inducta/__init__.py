@@ -32,6 +32,9 @@ _HOMES = {
     "mine_associations": "associations.mining",
     "minimize": "rough.minimization",
     "read_table": "read",
+    "Complex": "rules.algebra",
+    "Selector": "rules.algebra",
+    "star_of": "rules.aq",
 }
 
 if TYPE_CHECKING:
@@ -62,6 +65,9 @@ if TYPE_CHECKING:
     from inducta.rough.analysis import analyze as analyze
     from inducta.rough.minimization import minimize as minimize
     from inducta.rough.reducts import find_reducts as find_reducts
+    from inducta.rules.algebra import Complex as Complex
+    from inducta.rules.algebra import Selector as Selector
+    from inducta.rules.aq import star_of as star_of
 else:
     __all__ = sorted(_HOMES)
 
