@@ -4,6 +4,7 @@ from typing import Self
 
 from inducta.estimators.base import Classifier, estimator
 from inducta.fitting import judged
+from inducta.model import Model
 from inducta.rules.options import AQ, CN2, LEM2, VersionSpace
 from inducta.rules.version_space import eliminate
 from inducta.table import Table
@@ -30,12 +31,14 @@ class VersionSpaceClassifier(Classifier, VersionSpace):
     """Candidate elimination (Mitchell 1982).
 
     After `fit`, `specific_` is the boundary S as a `Complex`, `general_` lists G, and
-    `n_hypotheses_` counts the version space. The last two are None if they are too large.
+    `n_hypotheses_` counts the version space. Each is None if it is too large to give, or if the
+    model was learned from a minimised or sampled table.
     """
 
-    def _fit_table(self, table: Table) -> Self:
-        super()._fit_table(table)
-        found = eliminate(judged(table, self), Trace())
-        self.specific_, self.n_hypotheses_ = found.complex(found.specific), found.n_hypotheses()
-        self.general_ = None if found.general is None else list(map(found.complex, found.general))
-        return self
+    def _keep(self, model: Model, table: Table | None) -> Self:
+        self.specific_ = self.general_ = self.n_hypotheses_ = None
+        if table and not self.minimize:
+            found = eliminate(judged(table, self), Trace())
+            self.specific_, self.n_hypotheses_ = found.complex(found.specific), found.n_hypotheses()
+            self.general_ = list(map(found.complex, found.general)) if found.general else None
+        return super()._keep(model, table)

@@ -58,7 +58,9 @@ class Beam:
         while is_promising and (idle_steps < PATIENCE or judge.is_plain):
             to_beat = best.facts[0, QUALITY]
             offspring = self._specialise(judge, whole, star, to_beat)
-            order = np.lexsort(offspring.keys.reshape(3, -1))
+            keys = offspring.keys.reshape(3, -1)
+            offered = (keys[2] < math.inf).nonzero()[0]
+            order = offered[np.lexsort(keys.take(offered, axis=1))]
             new = Star.with_room(min(self.width or MAX_STAR, len(order)) + 1, star)
             size, is_promising = _trim(self.space, judge, whole, star, offspring, order, new, best)
             if size == MAX_STAR and not self.width:
@@ -111,7 +113,7 @@ def _trim(
         )
         score, to_beat = -offspring.keys[2, at, parent, variant], best.facts[0, QUALITY]
         is_full = size == len(new.bars) - 1
-        if score == -math.inf or (is_full and score < to_beat):
+        if is_full and score < to_beat:
             break
         counts, terms = (
             offspring.counts[at, parent, variant],
@@ -123,7 +125,11 @@ def _trim(
             most = max(most, count)
         hope = rounded(promise(judge, counts, whole, total, terms))
         has_hope = hope > score and _beats(hope, most, best)
-        is_kept = not is_full and (has_hope or judge.keeps_hopeless)
+        # A threshold that only creeps inwards would otherwise hold a place for many steps.
+        creeps = terms <= star.facts[parent, TERMS] and score <= star.facts[parent, QUALITY]
+        is_kept = (
+            not is_full and (has_hope or judge.keeps_hopeless) and (judge.is_plain or not creeps)
+        )
         if not (is_best or is_kept):
             continue
         start, end = space.starts[at], space.starts[at + 1]
@@ -139,7 +145,8 @@ def _trim(
         narrow(space.codes[at], selector, space.sizes[at], is_ordered, new.rows[size])
         if is_best:
             move(new, size, best, 0)
-        if is_kept and not _is_repeat(new, size, judge.is_plain):
+        is_old = _is_among(new, size, star, parents, judge.is_plain)
+        if is_kept and not (is_old or _is_among(new, size, new, size, judge.is_plain)):
             size, is_promising = size + 1, is_promising or has_hope
     return size, is_promising
 
@@ -152,19 +159,17 @@ def _beats(score: float, covered: float, best: Star) -> bool:
 
 
 @inner
-def _is_repeat(star: Star, last: int, is_plain: bool) -> bool:
-    """Whether an earlier complex covers the same rows or, in a plain search, is the same."""
-    for other in range(last - 1, -1, -1):
-        if is_plain and star.facts[other, QUALITY] != star.facts[last, QUALITY]:
-            break
-        differences = 0
+def _is_among(new: Star, one: int, star: Star, count: int, is_plain: bool) -> bool:
+    """Whether one of a star's first complexes covers the same rows or, if plain, is the same."""
+    for other in range(count):
+        is_same = not is_plain or star.facts[other, QUALITY] == new.facts[one, QUALITY]
         for at in range(star.bars.shape[1] if is_plain else star.rows.shape[1]):
-            if is_plain:
-                differences += star.bars[other, at] != star.bars[last, at]
-            else:
-                differences += star.rows[other, at] != star.rows[last, at]
-            if differences:
+            if not is_same:
                 break
-        if not differences:
+            if is_plain:
+                is_same = star.bars[other, at] == new.bars[one, at]
+            else:
+                is_same = star.rows[other, at] == new.rows[one, at]
+        if is_same:
             return True
     return False

@@ -121,8 +121,8 @@ class Search:
                 story.add(pair, covered, block)
                 if not intruders.any():
                     break
-        # Judged on the rows that are left, no drop is better than another, so the first goes.
-        in_order = sorted(parts_of(space, bars), key=lambda part: added[part])
+        # Judged on the rows that are left, no drop is better than another, so the latest goes.
+        in_order = sorted(parts_of(space, bars), key=lambda part: -added[part])
         truncate(Contest.on(space, judge, left | self.outside), bars, in_order)
         if space.is_ordered.any():  # the thresholds hug the goal: move them into the gaps
             contest = Contest.on(space, judge, goal | self.outside)

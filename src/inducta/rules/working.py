@@ -79,7 +79,7 @@ def premise(table: Table, bars: Ints, negation: bool = True) -> str:
 def show(table: Table, bars: Ints, negation: bool = True) -> str:
     """A complex in angle brackets where that is readable, and else as conditions."""
     is_simple = all(
-        a.kind != "date" and len(a.values) <= MAX_WIDTH and not a.has_rare_values
+        not a.is_ordered and len(a.values) <= MAX_WIDTH and not a.has_rare_values
         for a in table.schema.attributes
     )
     if is_simple and table.n_attributes <= MAX_WIDTH:

@@ -1,0 +1,100 @@
+"""What the covering learners share: limits, counts, noise and progress."""
+
+import numpy as np
+import pytest
+from sklearn.base import clone
+
+from benchmarks.common import planted
+from inducta import AQClassifier, CN2Classifier, LEM2Classifier
+from inducta.fitting import encode_for, fit
+from inducta.trace import Trace
+from tests.support import random_table, shape_of
+
+TOLERANT = [CN2Classifier(), CN2Classifier(ordered=False), AQClassifier()]
+EXACT = [CN2Classifier(significance=0), CN2Classifier(ordered=False, significance=0)]
+EXACT += [AQClassifier(strict=True), LEM2Classifier()]
+TEXTBOOK = [clone(learner).set_params(textbook=True) for learner in TOLERANT]
+ALL = TOLERANT + EXACT + TEXTBOOK
+
+
+def model_of(learner, X, y, weights=None, **settings):
+    return clone(learner).set_params(**settings).fit(X, y, weights).model_
+
+
+@pytest.mark.parametrize("learner", ALL, ids=repr)
+@pytest.mark.parametrize("seed", range(3))
+def test_the_counts_are_those_of_the_printed_conditions(learner, seed):
+    table = encode_for(learner, *random_table(seed, rows=200, blanks=0.15))
+    model = learner.learn(table, Trace(max_steps=30))
+    assert model.rules
+    assert model.recount(table.examples(model.tested), table.decider) == model
+    for rule in model.rules:
+        names = [condition.attribute.name for condition in rule.conditions]
+        assert len(set(names)) == len(names)
+
+
+@pytest.mark.parametrize("learner", ALL, ids=repr)
+def test_fractional_weights_give_one_model_in_any_order_of_rows(learner):
+    X, y = random_table(5, rows=200)
+    rng = np.random.default_rng(0)
+    weights, order = rng.choice([0.3, 0.7, 1.1], 200), rng.permutation(200)
+    one, other = (
+        model_of(learner, X, y, weights),
+        model_of(learner, X[order], y[order], weights[order]),
+    )
+    assert one.predict_proba(X) == pytest.approx(other.predict_proba(X))
+    assert one.n_conditions == other.n_conditions
+
+
+@pytest.mark.parametrize("learner", ALL, ids=repr)
+def test_limits_are_hard(learner):
+    X, y = random_table(1, rows=300, noise=0.05)
+    assert model_of(learner, X, y).n_rules > 3
+    assert 0 < model_of(learner, X, y, max_rules=3).n_rules <= 3
+    assert model_of(learner, X, y, max_rules=0).n_rules == 0
+    for longest in (1, 2):
+        rules = model_of(learner, X, y, max_length=longest).rules
+        assert all(rule.n_conditions <= longest for rule in rules)
+    assert rules
+
+
+@pytest.mark.parametrize("learner", [TOLERANT[1], TOLERANT[2], EXACT[3]], ids=repr)
+def test_a_limit_on_rules_is_shared_among_the_classes(learner):
+    X, y = random_table(1, rows=400, noise=0.0, blanks=0.0)
+    assert len({rule.answer for rule in model_of(learner, X, y, max_rules=3).rules}) > 1
+
+
+@pytest.mark.parametrize("learner", EXACT, ids=repr)
+def test_it_stops_at_the_wanted_accuracy(learner):
+    X, y = random_table(2, rows=200, noise=0.2)
+    model = model_of(learner, X, y, wanted_accuracy=0.8)
+    shorter = model_of(learner, X, y, wanted_accuracy=0.8, max_rules=model.n_rules - 1)
+    assert (
+        (shorter.predict(X) == y.to_numpy()).mean()
+        < 0.8
+        <= (model.predict(X) == y.to_numpy()).mean()
+    )
+
+
+@pytest.mark.parametrize("learner", TOLERANT, ids=repr)
+def test_noise_does_not_multiply_the_rules_and_threads_change_nothing(learner):
+    X, y = planted(50_000)
+    model, (fresh, labels) = model_of(learner, X, y, n_jobs=2), planted(20_000, seed=1)
+    assert model.n_rules <= 30
+    assert (model.predict(fresh) == labels).mean() > 0.94
+    assert model == model_of(learner, X, y, n_jobs=1)
+
+
+def test_representative_rows_do_not_depend_on_the_order_of_rows():
+    X, y = planted(3000)
+    assert shape_of(model_of(TOLERANT[2], X, y, sample_size=200)) == shape_of(
+        model_of(TOLERANT[2], X[::-1], y[::-1], sample_size=200)
+    )
+
+
+@pytest.mark.parametrize("learner", [*TOLERANT, EXACT[3]], ids=repr)
+def test_progress_rises_to_the_end(learner):
+    shares = []
+    fit(learner, encode_for(learner, *random_table(0, rows=300)), Trace(on_progress=shares.append))
+    assert shares == sorted(shares)
+    assert (len(set(shares)) > 3, shares[-1]) == (True, 1)
