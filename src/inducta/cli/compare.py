@@ -30,5 +30,5 @@ def compare(
     if output.report and cases.y is not None:
         from inducta.report.write_ups import of_comparison
 
-        result = result.written_up(of_comparison(found, cases.y.name), cases)
+        result = result.written_up(of_comparison(found, cases.y.name, options), cases)
     deliver(result, output)

@@ -1,4 +1,4 @@
-"""A section's grid as columns that align, sort and show bars."""
+"""How figures are shown, and a section's grid as columns that align, sort and have bars."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -14,6 +14,16 @@ class Column(NamedTuple):
     full_bar: float | None
     """The value that fills a bar, if the column has bars."""
     is_prose: bool
+
+
+def percent(share: float) -> str:
+    """To one decimal, or to as many as it takes not to claim all or none.
+
+    >>> percent(0.7214), percent(0.99972), percent(1.0)
+    ('72.1%', '99.97%', '100.0%')
+    """
+    places = next((n for n in range(1, 7) if 0 < round(100 * share, n) < 100), 1)
+    return f"{share:.{places}%}"
 
 
 def columns_of(section: Section) -> list[Column]:

@@ -11,7 +11,7 @@ from inducta.model.spelling import spell
 
 MAX_RULES = 2_000
 N_COLOURS = 8
-_CONDITIONS_SHOWN = 30
+_CONDITIONS_SHOWN, _CLASSES_LISTED, _BRIEF_LETTERS = 30, 4, 22
 _KINDS = {"first": "rule list", "vote": "set of voting rules", "points": "scorecard"}
 
 
@@ -60,6 +60,13 @@ class Listing:
     """What the printed model says besides its rules."""
 
     @property
+    def is_brief(self) -> bool:
+        """Whether the rules are so short that their counts fit on the same line."""
+        counts = (row.cover.by_class for row in self.rows if row.cover)
+        is_short = all(len(row.premise) <= 2 for row in self.rows)
+        return is_short and max(map(len, counts), default=0) <= _BRIEF_LETTERS
+
+    @property
     def widest(self) -> float:
         """The coverage that fills a bar."""
         covers = [row.cover for row in [*self.rows, self.default] if row and row.cover]
@@ -87,10 +94,21 @@ def cover(model: Model, counts: Counts | None, answer: Label) -> Cover | None:
     total = max(sum((model.totals or counts).weights), sum(weights))
     return Cover(
         sum(counts.rows),
-        show_counts(counts, model.schema.classes).strip()[1:-1],
+        _by_class(counts, model.schema.classes),
         [(c % N_COLOURS, weight / total) for c, weight in enumerate(weights) if weight],
         weights[own] / sum(weights) if any(weights) else None,
     )
+
+
+def _by_class(counts: Counts, classes: Sequence[Label]) -> str:
+    """As the printed model has them, unless so many classes would crowd out the rule."""
+    present = sorted((c for c, n in enumerate(counts.rows) if n), key=lambda c: -counts.weights[c])
+    if len(present) <= _CLASSES_LISTED:
+        return show_counts(counts, classes).strip()[1:-1]
+    first, *others = present
+    alone = Counts((counts.rows[first],), (counts.weights[first],))
+    rest = f"{sum(counts.rows[c] for c in others)} in {len(others)} other classes"
+    return f"{_by_class(alone, [classes[first]])}, and {rest}"
 
 
 def listing(model: Model, max_rules: int) -> Listing:

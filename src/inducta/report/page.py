@@ -106,9 +106,10 @@ def _environment() -> jinja2.Environment:
     )
     helpers = [grids.columns_of, models.chip, models.kind_of, models.listing, plot.lay_out]
     environment.globals |= {each.__name__: each for each in [*helpers, trees.drawing, plural]}
+    environment.globals["n_colours"] = models.N_COLOURS
     environment.filters |= {
         "cell": show_cell,
-        "percent": "{:.1%}".format,
+        "percent": grids.percent,
         "thousands": "{:,}".format,
     }
     for kind in (Confusion, Fold, Model, Plot, Tree):

@@ -1,6 +1,6 @@
 """Each command's findings, told in the order in which a reader wants them."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import fields, replace
 from typing import TYPE_CHECKING
 
@@ -9,6 +9,7 @@ from inducta.document import Cell, Section, plural
 from inducta.learner import Learner
 from inducta.model import Label, Model, Tree
 from inducta.options import changed, declared, flag_of
+from inducta.report.grids import percent
 from inducta.report.models import MAX_RULES, kind_of
 from inducta.report.outline import (
     Chapter,
@@ -53,18 +54,18 @@ def of_learning(
     ]
     if quality:
         training, held_out = quality.training, quality.held_out
-        figures.insert(0, Figure(f"{training.accuracy:.1%}", "right on training rows"))
+        figures.insert(0, Figure(percent(training.accuracy), "right on training rows"))
         if held_out:
-            figures.insert(0, Figure(f"{held_out.accuracy:.1%}", "right on held-out rows"))
+            figures.insert(0, Figure(percent(held_out.accuracy), "right on held-out rows"))
             error = 100 * held_out.standard_errors["accuracy"]
             lead += (
-                f" On rows held out from learning, the method is right {held_out.accuracy:.1%} "
-                f"of the time, with a standard error of {error:.1f} points."
+                f" The method is right on {percent(held_out.accuracy)} of the rows held out from "
+                f"learning, with a standard error of {error:.2g} points."
             )
         else:
             lead += (
-                f" It is right on {training.accuracy:.1%} of its training rows, and has not been "
-                "tried on any others."
+                f" It is right on {percent(training.accuracy)} of its training rows, and has "
+                "not been tried on any others."
             )
         lead += " " + _baseline(training, model.schema.classes)
         chapters += chapters_of([quality.section()])
@@ -111,7 +112,7 @@ def of_reducts(found: "Reducts", target: str, sections: Sequence[Section]) -> Wr
     return WriteUp(chapters, f"What settles “{target}”", lead, figures)
 
 
-def of_comparison(found: "Comparison", target: str) -> WriteUp:
+def of_comparison(found: "Comparison", target: str, options: object) -> WriteUp:
     best, suggested, words = found.best, found.suggested, found.measure.replace("_", " ")
 
     def plot(measure: "Measure") -> Plot:
@@ -124,8 +125,9 @@ def of_comparison(found: "Comparison", target: str) -> WriteUp:
         judges = measure == found.measure
         return Plot(measure.replace("_", " "), points, suggested.name, band if judges else None)
 
-    spec, size = ".3f" if found.measure == "cost" else ".1%", round(suggested.conditions or 0)
-    top, enough = (format(getattr(each, found.measure), spec) for each in (best, suggested))
+    show = "{:.3f}".format if found.measure == "cost" else percent
+    top, enough = (show(getattr(each, found.measure)) for each in (best, suggested))
+    size = round(suggested.conditions or 0)
     lead = f"In {found.folds}-fold cross-validation, the best readable model by {words} is "
     lead += f"{best.name}, at {top}. "
     if suggested is best:
@@ -144,6 +146,8 @@ def of_comparison(found: "Comparison", target: str) -> WriteUp:
     plots = map(plot, dict.fromkeys(measures))
     chapters = [Chapter(f"{each.measure.capitalize()} against size", [each]) for each in plots]
     chapters += chapters_of(found.sections())
+    if (settings := _settings(options, changed(options))).rows:
+        chapters.append(Chapter("Settings", [settings]))
     return WriteUp(chapters, f"Choosing a model for “{target}”", lead, figures)
 
 
@@ -151,16 +155,16 @@ def of_evaluation(found: "Evaluation", model: Model) -> WriteUp:
     kind, scores = kind_of(model), found.scores
     lead = (
         f"On the {plural(found.rows, 'row')} of this table, the {kind} is right "
-        f"{scores.accuracy:.1%} of the time. {_baseline(scores, found.classes)}"
+        f"{percent(scores.accuracy)} of the time. {_baseline(scores, found.classes)}"
     )
     figures = [
-        Figure(f"{scores.accuracy:.1%}", "accuracy"),
-        Figure(f"{scores.balanced_accuracy:.1%}", "balanced accuracy"),
+        Figure(percent(scores.accuracy), "accuracy"),
+        Figure(percent(scores.balanced_accuracy), "balanced accuracy"),
         *([Figure(f"{scores.cost:.3f}", "cost a row")] if scores.costs else []),
         _count(found.rows, "row"),
     ]
     chapters = [Chapter(each.title, [_restyled(each)]) for each in found.sections(MAX_RULES)]
-    chapters.append(Chapter(f"The {kind} as it was learned", [model]))
+    chapters.append(Chapter(f"The {kind}", [Fold("As it was saved, with its own counts", [model])]))
     return WriteUp(chapters, f"Testing a {kind} for “{model.schema.target}”", lead, figures)
 
 
@@ -176,23 +180,23 @@ def _restyled(section: Section) -> Part:
 
 
 def _method(learner: Learner, notes: Sequence[str]) -> list[Part]:
-    shared, chosen = {field.name for field in fields(Learner)}, changed(learner)
-    chosen.pop("n_jobs", None)  # it changes nothing in the model
-    given: list[list[Cell]] = []
-    defaults: list[list[Cell]] = []
-    for field, _ in declared(type(learner)):
-        row: list[Cell] = [flag_of(field), _setting(getattr(learner, field.name))]
-        if field.name in chosen:
-            given.append([*row, field.metadata["help"]])
-        elif field.init and field.name not in shared:
-            defaults.append([*row, field.metadata["help"]])
+    given, shared = changed(learner), {field.name for field in fields(Learner)}
     summary = " ".join((type(learner).__doc__ or "").split())
-    lines = [f"{learner.method}: {summary}", *["Every setting is at its default."] * (not given)]
-    header = ["setting", "value", "meaning"]
-    parts: list[Part] = [Section("", lines, header, given, closing=notes)]
-    if defaults:
-        parts.append(Fold("The default settings", [Section("", (), header, defaults)]))
-    return parts
+    chosen = _settings(learner, given)
+    lines = [f"{learner.method}: {summary}"]
+    lines += [] if chosen.rows else ["Every setting is at its default."]
+    defaults = _settings(learner, {field.name for field in fields(learner)} - shared - set(given))
+    folded = [Fold("The default settings", [defaults])] if defaults.rows else []
+    return [replace(chosen, lines=lines, closing=notes), *folded]
+
+
+def _settings(chosen: object, names: Collection[str]) -> Section:
+    rows: list[list[Cell]] = [
+        [flag_of(field), _setting(getattr(chosen, field.name)), field.metadata["help"]]
+        for field, _ in declared(type(chosen))
+        if field.name in names and field.init and field.name != "n_jobs"  # it alters no result
+    ]
+    return Section("", (), ["setting", "value", "meaning"], rows)
 
 
 def _setting(value: object) -> str:
@@ -215,7 +219,7 @@ def _importance(model: Model) -> list[Section]:
 def _baseline(scores: "Scores", classes: Sequence[Label]) -> str:
     actual = scores.confusion.sum(axis=1)
     commonest, share = classes[int(actual.argmax())], actual.max() / scores.total
-    return f"Always answering “{commonest}” would score {share:.1%}."
+    return f"Always answering “{commonest}” would score {percent(share)}."
 
 
 def _from_what(used: Sequence[str], available: int) -> str:
