@@ -35,7 +35,7 @@ class Draft:
         shares = np.empty((len(cells.y), self.n_classes))
         self.fit = Fit(cells, self.n_classes, [entry.target for entry in entries], guess, shares)
         self._read_scores()
-        self._odds = shares.T.take(cell_of_row, axis=1)
+        self._odds = np.ascontiguousarray(shares.T).take(cell_of_row, axis=1)
         self._total = np.ones(len(sample.y))
 
     def _read_scores(self) -> None:
@@ -69,8 +69,7 @@ class Draft:
         for long in self.entries:
             for extra, rest in zip(long.premise, shortenings(long.premise), strict=True):
                 for short, form in shorter[long.target, *(s.kind for s in rest)]:
-                    is_new = all(selector.attribute != extra.attribute for selector in rest)
-                    if is_new and abs(form.score + long.score) < abs(form.score) / 4:
+                    if extra.attribute not in {s.attribute for s in rest} and _undoes(long, form):
                         premise = tuple(sorted((*form.premise, self.sample.opposite(extra))))
                         cover = self.sample.cover(premise)
                         yield short, long, Entry(premise, long.target, cover, form.score)
@@ -101,6 +100,13 @@ class Draft:
     def _move(self, entry: Entry, score: float, shift: float) -> None:
         _rescale(self._odds[entry.target], self._total, entry.cover, score, shift)
         self.starts[entry.target] += shift
+
+
+def _undoes(long: Entry, short: Entry) -> bool:
+    """Whether one rule lies about within the other, with about the opposite score."""
+    if abs(long.score + short.score) > abs(short.score) / 4:
+        return False
+    return bool(np.count_nonzero(long.cover & ~short.cover) < np.count_nonzero(long.cover) / 50)
 
 
 @kernel

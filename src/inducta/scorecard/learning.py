@@ -12,9 +12,10 @@ from inducta.model import RuleSet
 from inducta.scorecard import working
 from inducta.scorecard.draft import Draft
 from inducta.scorecard.finishing import finish
-from inducta.scorecard.margin import Entry
+from inducta.scorecard.margin import Entry, Offer
 from inducta.scorecard.options import LOWEST_PRICE, Scorecard
-from inducta.scorecard.prices import prices_for
+from inducta.scorecard.points import penalty
+from inducta.scorecard.prices import entry_fee, prices_for
 from inducta.scorecard.sample import Sample, shortenings
 from inducta.scorecard.search import Search
 from inducta.scorecard.wording import worded
@@ -28,15 +29,14 @@ MAX_RULES = 500
 
 def scorecard(table: Table, options: Scorecard, trace: Trace) -> RuleSet:
     table.require_weight(2)
-    sample = Sample(table)
-    learning = Learning(Draft(sample), options, trace)
-    limit = MAX_RULES if options.max_rules is None else options.max_rules
-    if limit and table.n_attributes and np.count_nonzero(np.bincount(sample.y)) > 1:
+    learning = Learning(Draft(Sample(table)), options, trace)
+    limit = MAX_RULES if options.max_rules is None else int(options.max_rules)
+    if limit and learning.sees_a_pattern():
         if options.max_rules is not None:  # the best few of many beat the first few found
             learning.improve(2 * limit + 2)
         learning.improve(limit)
-    draft, prices = learning.draft, learning.prices
-    model = finish(worded(draft, prices), table, table.decider, options.doubling, trace)
+    terms = worded(learning.draft, learning.prices)
+    model = finish(terms, table, table.decider, options.doubling, trace)
     _explain_size(model, learning)
     return model
 
@@ -45,14 +45,30 @@ class Learning:
     def __init__(self, draft: Draft, options: Scorecard, trace: Trace) -> None:
         self.draft, self.options, self.trace = draft, options, trace
         self.prices = prices_for(draft, options.price)
-        self._progress = self.best_bargain = 0.0
-        """The most that any rule has earned for its price."""
+        # With two classes, points for one are points against the other.
+        self.classes = list(range(draft.n_classes == 2, draft.n_classes))
+        self._max_length = min(int(options.max_length), 2 * draft.sample.table.n_attributes)
+        self.evidence = 0.0
+        """The best first rule's gain, as a share of what it needs."""
+        self._progress = self._best_bargain = 0.0
+
+    def sees_a_pattern(self) -> bool:
+        """Whether some rule beats luck. Later rules are cheap enough to be made of pure noise."""
+        fee = entry_fee(self.draft, self.options.price)
+        for target in self.classes if self.draft.sample.table.n_attributes else ():
+            for offer in self._offers(target):
+                price = self.prices.of(offer.entry.premise)
+                saved = offer.gain + penalty(offer.entry.score)[0]  # the fee is for the loss alone
+                self.evidence = max(self.evidence, min(offer.gain / price, saved / (price + fee)))
+            self.trace.progress(0.0)
+            if self.evidence > 1:
+                break
+        self.trace.step(working.opening, self.draft, fee, self.evidence)
+        return self.evidence > 1
 
     def improve(self, limit: int) -> None:
         """Give each class a rule in turn. Revise them all as they grow, and when none is added."""
-        # With two classes, points for one are points against the other.
-        classes = [1] if self.draft.n_classes == 2 else list(range(self.draft.n_classes))
-        wanting, revised_at, revisions_left = classes, 2, LAST_REVISIONS
+        wanting, revised_at, revisions_left = self.classes, 2, LAST_REVISIONS
         for _ in range(2 * limit + 20):
             self.prices, before = prices_for(self.draft, self.options.price), self._premises()
             wanting = [target for target in wanting if self._add(target)]
@@ -60,13 +76,8 @@ class Learning:
             size = len(self.draft.entries)
             is_settled = size == limit or self._premises() == before
             if is_settled or size >= 1.5 * revised_at:
-                before = self._premises() if size < limit else before
-                for at in range(size):
-                    self._revise(at)
-                self._refit(limit)
-                while self._merge():
-                    self._refit(limit)
-                wanting, revised_at = classes, max(size, 2)
+                self._revise_all(limit)
+                wanting, revised_at = self.classes, max(size, 2)
                 revisions_left -= is_settled
                 if is_settled and (self._premises() == before or not revisions_left):
                     return
@@ -74,20 +85,30 @@ class Learning:
     def _premises(self) -> set[object]:
         return {(entry.premise, entry.target) for entry in self.draft.entries}
 
-    def _add(self, target: int) -> bool:
-        draft, price, length = self.draft, self.prices.of, int(self.options.max_length)
-        margin, cover = draft.margin(target), draft.sample.cover
-        search = Search(draft.sample, margin, self.prices, per_price=True)
+    def _offers(self, target: int) -> list[Offer]:
+        """The most promising new rules for a class, each with its exact gain."""
+        sample, margin, length = self.draft.sample, self.draft.margin(target), self._max_length
+        search = Search(sample, margin, self.prices, per_price=True)
         found = search.run([()], BEAM_WIDTH, length, length)[:FINALISTS]
-        offers = [margin.offer(Entry(premise, target, cover(premise))) for premise in found]
+        return [margin.offer(Entry(premise, target, sample.cover(premise))) for premise in found]
+
+    def _add(self, target: int) -> bool:
+        offers, price = self._offers(target), self.prices.of
         bargains = [round(offer.gain / price(offer.entry.premise), 9) for offer in offers]
         bargain = max(bargains, default=0.0)
         best = offers[bargains.index(bargain)] if bargain > 1 else None
-        self.trace.step(working.adding, draft, target, offers, best, self.prices)
+        self.trace.step(working.adding, self.draft, target, offers, best, self.prices)
         self._report(bargain)
         if best:
-            draft.add(best)
+            self.draft.add(best)
         return best is not None
+
+    def _revise_all(self, limit: int) -> None:
+        for at in range(len(self.draft.entries)):
+            self._revise(at)
+        self._refit(limit)
+        while self._merge():
+            self._refit(limit)
 
     def _revise(self, at: int) -> None:
         """Take a rule out, and put back the best that differs from it in one condition."""
@@ -95,7 +116,7 @@ class Learning:
         margin, shift = draft.margin(old.target).without(old)
         search = Search(draft.sample, margin, self.prices, per_price=False)
         seeds = [old.premise, *shortenings(old.premise)]
-        found = search.run(seeds, FINALISTS, 1, int(self.options.max_length))[:FINALISTS]
+        found = search.run(seeds, FINALISTS, 1, self._max_length)[:FINALISTS]
         if ahead := list(takewhile(old.premise.__ne__, found)):
             offers = [margin.offer(old, -shift)]
             offers += [margin.offer(Entry(p, old.target, draft.sample.cover(p))) for p in ahead]
@@ -131,9 +152,9 @@ class Learning:
 
     def _report(self, bargain: float) -> None:
         """Rules earn less and less for their price, and learning ends when that ratio is 1."""
-        self.best_bargain = max(self.best_bargain, bargain)
+        self._best_bargain = max(self._best_bargain, bargain)
         if bargain > 1:
-            reached = 1 - math.log(bargain) / math.log(self.best_bargain)
+            reached = 1 - math.log(bargain) / math.log(self._best_bargain)
             self._progress += max(0.0, reached**2 - self._progress) / self.draft.n_classes
         self.trace.progress(self._progress)
 
@@ -148,11 +169,13 @@ def _explain_size(model: RuleSet, learning: Learning) -> None:
         )
     if options.max_rules is None and len(draft.entries) == MAX_RULES:
         trace.note(f"The card stopped growing at {MAX_RULES} rules; --max-rules sets that limit.")
-    if not model.rules and options.max_rules != 0 and table.n_classes > 1:
-        enough = options.price * min(learning.best_bargain, 1) / 2
+    if not model.rules and options.max_rules != 0 and np.count_nonzero(table.totals.rows) > 1:
+        enough = min(options.price, 1) * min(learning.evidence, 1) * 0.6
         cure = (
-            f"try --price {enough:.1g}"
+            f"To get rules anyway, try --price {enough:.1g}"
             if enough >= LOWEST_PRICE
-            else "none tells the classes apart"
+            else "No condition tells the classes apart"
         )
-        trace.note(f"No rule earns its price, so every row gets the same answer: {cure}.")
+        trace.note(
+            f"No rule does better than luck might, so every row gets the same answer. {cure}."
+        )

@@ -2,18 +2,23 @@
 
 import math
 from dataclasses import dataclass, replace
+from typing import cast
 
 import numba
 import numpy as np
 
 from inducta.arrays import Bools, Floats
-from inducta.kernels import kernel
+from inducta.kernels import Function, kernel
 from inducta.scorecard.points import penalty
 from inducta.scorecard.sample import Premise
 
 _MAX_STEPS, _CLOSE = 20, 0.1
-# Leave to add in any order lets a sum use vector instructions. The order is fixed once compiled.
-_summing_kernel = numba.njit(cache=True, nogil=True, error_model="numpy", fastmath={"reassoc"})
+
+
+def _summing_kernel(function: Function) -> Function:
+    """A kernel that may add in any order, and so with vector instructions. Compiling fixes it."""
+    compiled = numba.njit(cache=True, nogil=True, error_model="numpy", fastmath={"reassoc"})
+    return cast(Function, compiled(function))
 
 
 @dataclass(frozen=True, eq=False)

@@ -11,7 +11,7 @@ from inducta.kernels import in_parallel
 from inducta.scorecard.cells import Cells
 from inducta.scorecard.newton import invert, log_loss
 
-RIDGE, BEND = 2.0, 0.6
+RIDGE, BEND, POWER = 3.0, 0.7, 0.3
 DOUBLINGS = (1, 2, 3, 4, 5, 10, 20)
 ROUNDING_NATS = 0.3
 ROUNDING_LOSS, ROUNDING_ERRORS = 0.003, 0.005
@@ -24,11 +24,12 @@ _CELLS_PER_PART, _MAX_PARTS = 3_000, 4
 def penalty(score: Any) -> tuple[Any, Any]:
     """What a rule's score costs, and the ridge that has the same slope there.
 
-    It grows as a square up to about BEND and then in a line. Under a plain square, a strong rule
-    would be cheaper as several near copies that share its score.
+    It grows as a square up to about BEND, and then a little more slowly than a line. Under a plain
+    square, a strong rule would be cheaper as several near copies that share its score.
     """
-    stretch = (1 + (score / BEND) ** 2) ** 0.5
-    return RIDGE * BEND**2 * (stretch - 1), RIDGE / stretch
+    stretch = 1 + (score / BEND) ** 2
+    cost = RIDGE * BEND**2 * (stretch**POWER - 1) / (2 * POWER)
+    return cost, RIDGE * stretch ** (POWER - 1)
 
 
 class Loss(NamedTuple):

@@ -1,13 +1,16 @@
 """What the parts of a rule must earn, in nats of log loss, to be worth their place."""
 
+import math
 from dataclasses import dataclass
+
+import numpy as np
 
 from inducta.scorecard.draft import Draft
 from inducta.scorecard.sample import Premise
 
-CONDITION = 0.3
-DOUBT, MAX_DOUBT = 0.003, 4.5
-SHARE = 0.0003
+CONDITION = 0.12
+DOUBT, MAX_DOUBT = 0.0035, 4.5
+SHARE, FIRST_SHARE = 0.0002, 0.00005
 JOINING = 6.0
 
 
@@ -34,9 +37,20 @@ def prices_for(draft: Draft, rate: float) -> Prices:
     # The more loss is left, the more a condition can gain by luck, up to a point.
     luck = scale * CONDITION + min(DOUBT * loss, scale * MAX_DOUBT)
     # In a big table nearly everything is significant, so a condition must also matter.
-    matter = SHARE * loss
+    matter = SHARE * loss + FIRST_SHARE * draft.first_loss
     # Among so many conjunctions some always fit noise, unless there is little noise left to fit.
     # That does not depend on how small a card is wanted.
     unexplained = draft.fit.loss / (draft.first_loss or 1)
     joining = min(rate, 1) * scale * JOINING * unexplained
     return Prices(rate * (luck + matter), joining, rate * (scale + matter))
+
+
+def entry_fee(draft: Draft, rate: float) -> float:
+    """What the best of all single conditions tends to gain by luck: the log of their number.
+
+    Neighbouring thresholds are so alike that a number counts for far fewer than it has.
+    """
+    table = draft.sample.table
+    gaps = np.maximum(table.sizes - 1, 1)
+    tests = np.where(table.is_ordered, np.minimum(gaps, 1 + 3 * np.log(gaps)), gaps).sum()
+    return min(rate, 1) * draft.sample.inflation * math.log(max(tests * (draft.n_classes - 1), 1))

@@ -89,11 +89,12 @@ class Sample:
         return bin_of_level, bin_of_level.astype(np.uint16)[codes]
 
     def passing(self, selector: Selector) -> Bools:
-        if selector not in self._passing:
-            if len(self._passing) == _COVERS_KEPT:
+        if (passed := self._passing.get(selector)) is None:
+            if len(self._passing) >= _COVERS_KEPT:
                 self._passing.clear()
-            self._passing[selector] = look_up(selector.mask, self.columns[selector.attribute])
-        return self._passing[selector]
+            passed = look_up(selector.mask, self.columns[selector.attribute])
+            self._passing[selector] = passed
+        return passed
 
     def cover(self, premise: Premise) -> Bools:
         return reduce(np.logical_and, map(self.passing, premise)) if premise else self.everything
@@ -132,11 +133,10 @@ def draw(table: Table) -> tuple[Ints, Floats]:
     room = min(MAX_ROWS, MAX_CELLS // max(table.n_attributes, 2 * table.n_classes))
     weights, keys = table.weights, table.keys
     if table.n_rows <= room:
-        rows = np.argsort(keys, kind="stable")
+        rows = np.argsort(keys)
         return rows, weights[rows]
     sizes = np.bincount(table.y, minlength=table.n_classes)
-    share = _equal_share(sizes, room)
-    totals = np.bincount(table.y, weights, table.n_classes)
+    share, totals = _equal_share(sizes, room), np.array(table.totals.weights)
     # A drawn row stands for this much weight, or for its own if that is more.
     stands_for = np.array([float(f"{total:.9g}") for total in totals / share]) * (sizes > share)
 
@@ -146,7 +146,7 @@ def draw(table: Table) -> tuple[Ints, Floats]:
         return start + np.flatnonzero(luck * stands_for.take(table.y[block]) < weights[block])
 
     rows = np.concatenate(in_parallel(drawn_from, range(0, table.n_rows, _BLOCK), table.codes.size))
-    rows = rows[np.argsort(keys[rows], kind="stable")]
+    rows = rows[np.argsort(keys[rows])]
     return rows, np.maximum(weights[rows], stands_for[table.y[rows]])
 
 

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from inducta.arrays import Bools, Floats
+from inducta.kernels import in_parallel
 from inducta.scorecard.margin import Margin
 from inducta.scorecard.points import RIDGE
 from inducta.scorecard.prices import Prices
@@ -33,11 +34,15 @@ class Search:
         rate = THINNING * len(sample.y) / margin.curvature() if is_big else 1e300
         rows = margin.p, margin.hits, margin.weights, sample.luck
         self._whole = find_slopes(*rows, rate, self._slopes, self._kept)
+        self._cells = int(np.count_nonzero(self._kept)) * sample.table.n_attributes
         self._histograms: dict[Premise, Floats] = {}
 
     def run(self, seeds: list[Premise], width: int, depth: int, max_length: int) -> list[Premise]:
         """The seeds and all that was in the beam while they grew by `depth`, the best first."""
         beam, seen = seeds, set(seeds)
+        for length in sorted({len(seed) for seed in seeds}):  # parents first, whatever the threads
+            alike = [seed for seed in seeds if len(seed) == length]
+            in_parallel(self._histogram, alike, self._cells * (len(alike) > 1))
         found = [self._rated(seed) for seed in seeds if seed]
         for _ in range(depth):
             grown = self._grown([p for p in beam if len(p) < max_length], width, seen)
@@ -60,8 +65,11 @@ class Search:
         found = np.zeros((len(beam), 2, len(starts) - 1, 2))
         found[:, GAIN] = -np.inf
         allowed = np.empty((len(beam), 2, starts[-1]), dtype=bool)
-        for place, parent in enumerate(beam):
-            self._scan(parent, found[place], allowed[place])
+        in_parallel(
+            lambda each: self._scan(*each),
+            zip(beam, found, allowed, strict=True),
+            self._cells * (len(beam) > 1),
+        )
         prices = np.array([self.prices.to_extend(parent) for parent in beam]).reshape(-1, 1, 1)
         merits = self._merit(found[:, GAIN], prices + self.prices.listing * found[:, LISTING])
         children: list[Candidate] = []

@@ -28,6 +28,17 @@ def _row(draft: Draft, entry: Entry, gain: float, prices: Prices) -> list[Cell]:
     return [_premise(draft, entry), label, score, gain, prices.of(entry.premise)]
 
 
+def opening(draft: Draft, fee: float, evidence: float) -> Section:
+    verdict = "One does, so learning begins."
+    if evidence <= 1:
+        verdict = f"None does: the best gains {show_cell(evidence)} of that."
+    lines = [
+        f"With no rules, the log loss is {show_cell(draft.fit.loss)} nats.",
+        f"To rule out luck, some rule must gain its price and {show_cell(fee)} more. {verdict}",
+    ]
+    return Section("Is there a pattern?", lines)
+
+
 def adding(
     draft: Draft, target: int, offers: Sequence[Offer], best: Offer | None, prices: Prices
 ) -> Section:

@@ -1,0 +1,140 @@
+"""The scorecard's accuracy for its size: `python -m benchmarks.scorecard DATA [PART...]`.
+
+DATA holds the folders suite, large and monks.
+"""
+
+import argparse
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+from sklearn import datasets as bundled
+from sklearn.ensemble import RandomForestClassifier
+from sklearn.model_selection import StratifiedKFold
+
+from benchmarks.common import (
+    USUAL_TRAINING_ROWS,
+    Dataset,
+    accuracy,
+    dataset,
+    datasets,
+    geometric_mean,
+    one_hot,
+    show,
+)
+from inducta import ScorecardClassifier
+
+FIGURES = ["accuracy", "log loss", "rules", "conditions"]
+PRICES = (0.5, 1, 1.5, 2, 3, 4, 6)
+LEAST_PROBABILITY = 1e-3  # a forest often says 0, which would make its log loss infinite
+
+
+def judge(classifier, X, y, X_test, y_test) -> list[float]:
+    classifier.fit(X, y)
+    is_true = np.asarray(y_test)[:, None] == classifier.classes_
+    given = (classifier.predict_proba(X_test) * is_true).sum(axis=1)
+    loss = -np.log(np.maximum(given, LEAST_PROBABILITY)).mean()
+    model = getattr(classifier, "model_", None)
+    size = [model.n_rules, model.n_conditions] if model else []
+    return [accuracy(classifier, X_test, y_test), float(loss), *size]
+
+
+def card_on(data: Dataset, **settings) -> list[float]:
+    folds = [judge(ScorecardClassifier(**settings), *split) for split in data.splits()]
+    return np.mean(folds, axis=0).tolist()
+
+
+def forest_on(data: Dataset) -> list[float]:
+    forest = RandomForestClassifier(300, random_state=0, n_jobs=-1)
+    splits = data._replace(X=pl.DataFrame(one_hot(data.X))).splits()
+    return np.mean([judge(forest, *split) for split in splits], axis=0).tolist()
+
+
+def summary(tables: list[list[float]]) -> list[float]:
+    """Mean accuracy and log loss, then geometric means of size."""
+    columns = np.array(tables).T
+    sizes = [geometric_mean(np.maximum(size, 1)) for size in columns[2:]]
+    return [*columns[:2].mean(axis=1).tolist(), *sizes]
+
+
+def refolded(data: Dataset, seed: int) -> Dataset:
+    folds = np.empty(len(data.y), dtype=int)
+    dealer = StratifiedKFold(5, shuffle=True, random_state=seed)
+    for fold, (_, test) in enumerate(dealer.split(folds, data.y.to_numpy())):
+        folds[test] = fold
+    return data._replace(folds=folds)
+
+
+def beside_forest(title: str, tables: list[Dataset]) -> None:
+    cards, forests = [card_on(data) for data in tables], [forest_on(data) for data in tables]
+    rows = [[d.name, *c, *f] for d, c, f in zip(tables, cards, forests, strict=True)]
+    header = ["table", *FIGURES, "forest accuracy", "forest log loss"]
+    show(title, header, [*rows, ["all", *summary(cards), *summary(forests)]])
+
+
+def suite(root: Path) -> None:
+    beside_forest("The suite, stored folds", datasets(root / "suite"))
+
+
+def curve(root: Path) -> None:
+    tables = datasets(root / "suite")
+    rows = [[f"{p:g}", *summary([card_on(data, price=p) for data in tables])] for p in PRICES]
+    show("The suite at each price, stored folds", ["price", *FIGURES], rows)
+
+
+def seeds(root: Path) -> None:
+    tables = datasets(root / "suite")
+    rows = [[seed, *summary([card_on(refolded(d, seed)) for d in tables])] for seed in range(1, 6)]
+    show("The suite on other folds", ["seed", *FIGURES], rows)
+
+
+def other_tables(root: Path) -> Iterator[Dataset]:
+    for name in ("breast_cancer", "digits"):
+        X, y = getattr(bundled, f"load_{name}")(return_X_y=True)
+        yield Dataset(name, pl.DataFrame(X), pl.Series(y), None)
+    for data in datasets(root / "large"):
+        rows = np.random.default_rng(0).choice(len(data.y), 1_500, replace=False)
+        yield Dataset(f"{data.name}, 1,500 rows", data.X[rows], data.y[rows], None)
+
+
+def others(root: Path) -> None:
+    beside_forest("Tables outside the suite", [refolded(data, 0) for data in other_tables(root)])
+
+
+def usual_splits(root: Path) -> None:
+    splits = {name: dataset(root / "large", name).usual_split() for name in USUAL_TRAINING_ROWS}
+    for name in ("monks-1", "monks-2", "monks-3"):
+        files = (root / "monks" / f"{name}.{part}.csv" for part in ("train", "test"))
+        frames = [pl.read_csv(file, infer_schema=False) for file in files]
+        splits[name] = [part for frame in frames for part in (frame[:, :-1], frame[:, -1])]
+    rows = [[name, *judge(ScorecardClassifier(), *split)] for name, split in splits.items()]
+    show("The usual training and test rows", ["table", *FIGURES], rows)
+
+
+def costs(root: Path) -> None:
+    rows = []
+    for limit in (10, None):
+        card = ScorecardClassifier(max_rules=limit, costs="actual bad, predicted good: 5")
+        folds = []
+        for X, y, X_test, y_test in dataset(root / "suite", "credit-g").splits():
+            actual, answers = y_test.to_numpy(), card.fit(X, y).predict(X_test)
+            cost = np.where(actual == "bad", 5, 1) * (answers != actual)
+            folds.append([cost.mean(), card.model_.n_rules, card.model_.n_conditions])
+        rows.append([str(limit), *np.mean(folds, axis=0).tolist()])
+    header = ["max_rules", "cost a row", "rules", "conditions"]
+    show("credit-g: a missed bad loan costs 5, a refused good one 1", header, rows)
+
+
+def main() -> None:
+    parts = {part.__name__: part for part in (suite, curve, seeds, others, usual_splits, costs)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("parts", nargs="*", metavar="PART", help=", ".join(parts))
+    arguments = parser.parse_args()
+    for name in arguments.parts or parts:
+        parts[name](arguments.data)
+
+
+if __name__ == "__main__":
+    main()

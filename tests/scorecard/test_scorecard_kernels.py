@@ -1,0 +1,194 @@
+"""The scorecard's kernels and fitting, against plain NumPy, brute force and other optimisers."""
+
+from itertools import combinations
+
+import numpy as np
+import pytest
+from scipy.optimize import minimize
+from scipy.special import logsumexp, softmax
+from sklearn.linear_model import LogisticRegression
+
+from inducta.scorecard import points, sample
+from inducta.scorecard.cells import Cells, condense, packed
+from inducta.scorecard.margin import Entry, Margin
+from inducta.scorecard.newton import invert
+from inducta.scorecard.points import RIDGE, Fit, penalty
+from inducta.scorecard.prices import Prices
+from inducta.scorecard.sample import Sample
+from inducta.scorecard.search import Search
+from inducta.table import encode
+from tests.support import random_table
+
+
+def random_problem(seed, n_classes, n_rules=20, height=300):
+    rng = np.random.default_rng(seed)
+    covers = rng.random((n_rules, height)) < 0.4
+    targets = rng.integers(0, n_classes, n_rules).tolist()
+    truth = totals_of(rng.normal(size=n_classes + n_rules), covers, targets)
+    y = (truth + rng.gumbel(size=truth.shape)).argmax(axis=1).astype(np.uint16)
+    weights = rng.integers(1, 4, height).astype(float)
+    cells = Cells(packed(list(covers), height), y, weights)
+    return covers, targets, Fit(cells, n_classes, targets, np.zeros(n_classes + n_rules))
+
+
+def totals_of(scores, covers, targets):
+    n_classes = len(scores) - len(targets)
+    return scores[:n_classes] + covers.T @ (np.eye(n_classes)[targets] * scores[n_classes:, None])
+
+
+def plain_loss(scores, covers, targets, cells):
+    totals = totals_of(scores, covers, targets)
+    return cells.weights @ (logsumexp(totals, axis=1) - totals[np.arange(len(totals)), cells.y])
+
+
+@pytest.mark.parametrize("n_classes", [2, 5])
+def test_the_loss_and_its_derivatives_equal_the_dense_formulas(n_classes):
+    covers, targets, fit = random_problem(0, n_classes)
+    scores = np.random.default_rng(1).normal(size=len(fit.scores)) / 4
+    _, y, weights = fit.cells
+    p = softmax(totals_of(scores, covers, targets), axis=1)
+    design = np.vstack([np.ones((n_classes, len(y))), covers]).T
+    design = design[:, :, None] * np.eye(n_classes)[fit.classes]
+    spread = p[:, :, None] * (np.eye(n_classes) - p[:, None, :])
+    found = fit.loss_at(scores, len(scores))
+    assert found.nats == pytest.approx(plain_loss(scores, covers, targets, fit.cells))
+    assert found.wrong == weights[p.argmax(axis=1) != y].sum()
+    assert found.pulls == pytest.approx(
+        np.einsum("i,ijc,ic->j", weights, design, np.eye(n_classes)[y] - p)
+    )
+    assert found.curvatures == pytest.approx(
+        np.tril(np.einsum("i,ijc,icd,ikd->jk", weights, design, spread, design, optimize=True))
+    )
+
+
+@pytest.mark.parametrize("n_classes", [2, 4, 12])
+def test_the_fit_reaches_what_a_general_optimiser_does(n_classes):
+    covers, targets, fit = random_problem(2, n_classes)
+
+    def objective(scores):
+        return plain_loss(scores, covers, targets, fit.cells) + penalty(scores[n_classes:])[0].sum()
+
+    assert objective(fit.scores) == pytest.approx(minimize(objective, 0 * fit.scores).fun, abs=0.05)
+
+
+def test_with_a_square_penalty_the_fit_is_logistic_regression(monkeypatch):
+    monkeypatch.setattr(points, "BEND", 1e4)
+    covers, targets, fit = random_problem(3, 2)
+    peer = LogisticRegression(C=1 / RIDGE, tol=1e-8).fit(covers.T, *fit.cells[1:])
+    assert fit.scores[2:] * np.where(targets, 1, -1) == pytest.approx(peer.coef_[0], abs=0.02)
+
+
+def test_inverting():
+    half = np.random.default_rng(0).normal(size=(30, 50))
+    matrix = np.tril(half @ half.T)
+    invert(matrix, np.empty(30))
+    assert matrix == pytest.approx(np.linalg.inv(half @ half.T))
+
+
+def test_pruning_drops_only_rules_that_earn_less_than_their_price():
+    covers, targets, fit = random_problem(4, 3)
+    cells, before = fit.cells, fit.objective
+    dropped = fit.prune(np.full(len(targets), 3.0))
+    kept = [rule for rule in range(len(targets)) if rule not in dropped]
+
+    def best_with(rules):
+        some = cells._replace(fits=packed(list(covers[rules]), len(cells.y)))
+        return Fit(some, 3, [targets[r] for r in rules], np.zeros(3 + len(rules))).objective
+
+    assert 0 < len(dropped) < len(targets)
+    assert best_with(kept) < before + 3 * len(dropped)
+    for rule in kept:
+        assert best_with([other for other in kept if other != rule]) > best_with(kept) + 2.5
+
+
+def test_careful_rounding_loses_less_than_rounding_each_score_alone():
+    careful = alone = 0
+    for seed in range(10):
+        covers, targets, fit = random_problem(seed, 3)
+        whole, _ = fit.whole_points(1)
+        nearest = np.round(fit.scores / np.log(2))
+        careful += plain_loss(whole * np.log(2), covers, targets, fit.cells) - fit.loss
+        alone += plain_loss(nearest * np.log(2), covers, targets, fit.cells) - fit.loss
+    assert careful < 0.8 * alone
+
+
+def random_margin(rows, seed):
+    p = np.random.default_rng(seed).uniform(0.05, 0.95, len(rows.y))
+    return Margin(p, rows.weights * (rows.y == 1), rows.weights)
+
+
+def test_an_offer_is_the_best_that_one_rule_and_the_start_can_do():
+    rows = Sample(encode(*random_table(0, rows=200, classes=2)))
+    margin, cover = random_margin(rows, 0), (rows.y == 1) ^ (rows.luck < 0.1)
+
+    def loss(score, shift):
+        logits = np.log(margin.p / (1 - margin.p)) + shift + score * cover
+        return (rows.weights * np.logaddexp(0, logits) - margin.hits * logits).sum()
+
+    best = minimize(lambda both: loss(*both) + penalty(both[0])[0], [0, 0])
+    offer = margin.offer(Entry((), 1, cover))
+    assert [offer.entry.score, offer.shift] == pytest.approx(best.x, abs=0.02)
+    assert offer.gain == pytest.approx(loss(0, 0) - best.fun, abs=0.01)
+
+
+def every_single_cover(table, rows):
+    """The rows of each threshold and each value set, with and without blanks."""
+    for at, size in enumerate(table.sizes):
+        codes = rows.codes(at)
+        if table.is_ordered[at]:
+            sets = [range(cut) for cut in range(size + 1)]
+            sets += [range(cut, size) for cut in range(size)]
+        else:
+            sets = [some for count in range(size + 1) for some in combinations(range(size), count)]
+        for some in sets:
+            yield np.isin(codes, some)
+            yield np.isin(codes, [*some, size])
+
+
+@pytest.mark.parametrize("kinds", [(0, 3), (3, 0)], ids=["numbers", "categories"])
+@pytest.mark.parametrize("seed", range(8))
+def test_the_best_single_condition_equals_exhaustive_search(seed, kinds):
+    table = encode(*random_table(seed, 300, *kinds, classes=2, noise=0.9, blanks=0.2 * (seed % 2)))
+    rows = Sample(table)
+    margin = random_margin(rows, seed)
+    pulls, bends = margin.hits - rows.weights * margin.p, rows.weights * margin.p * (1 - margin.p)
+
+    def newton_gain(cover):
+        inside = bends[cover].sum()
+        matrix = np.array([[inside + RIDGE, inside], [inside, bends.sum()]])
+        both = np.array([pulls[cover].sum(), pulls.sum()])
+        return both @ np.linalg.solve(matrix, both) / 2
+
+    best, *_ = Search(rows, margin, Prices(1, 0, 0), per_price=True).run([()], 1, 1, 1)
+    assert newton_gain(rows.cover(best)) == pytest.approx(
+        max(map(newton_gain, every_single_cover(table, rows)))
+    )
+    condition = rows.condition(best[0])
+    passed = table.examples([condition.attribute.name]).rows.holds(condition)
+    assert (passed[rows.rows] == rows.cover(best)).all()
+
+
+def test_cells_count_what_the_rows_do(monkeypatch):
+    monkeypatch.setattr("inducta.scorecard.cells._BLOCK", 64)
+    X, y = random_table(5, rows=900)
+    table = encode(X, y, np.arange(900) % 4)
+    singles = [level.exactly(code) for level in table.levels for code in (0, level.size)]
+    premises = list(combinations(singles, 2))[::2]
+    cells, few = condense(table, premises)
+    everything = table.examples(table.schema.names)
+    assert len(cells.y) < table.n_rows / 2
+    for rule, premise in enumerate(premises):
+        fitting = few.rows.satisfying(premise)
+        assert np.flatnonzero(cells.fits[rule // 16] >> rule % 16 & 1).tolist() == fitting.tolist()
+        assert few.count(fitting, 3) == everything.count(everything.rows.satisfying(premise), 3)
+
+
+def test_a_sample_keeps_rare_classes_whole_and_every_class_at_its_weight(monkeypatch):
+    monkeypatch.setattr(sample, "MAX_ROWS", 3_000)
+    rng = np.random.default_rng(0)
+    y = rng.choice(3, 30_000, p=[0.8, 0.195, 0.005])
+    table = encode(rng.normal(size=(len(y), 2)), y, rng.integers(1, 4, len(y)))
+    rows = Sample(table)
+    assert len(rows.y) == pytest.approx(3_000, rel=0.1)
+    assert np.count_nonzero(rows.y == 2) == np.count_nonzero(y == 2)
+    assert np.bincount(rows.y, rows.weights) == pytest.approx(table.totals.weights, rel=0.08)
