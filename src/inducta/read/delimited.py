@@ -156,7 +156,12 @@ class _Parser:
         separator, quote = self.dialect.separator, self.dialect.quote
         if separator == " " or not separator.isascii() or self.layout.width == 1 or quote == "'":
             return None
+        # polars pads a short row in silence, and a great many of them would take all memory.
+        height = count_bytes(block, "\n")
+        spare = count_bytes(block, separator) - height * (self.layout.width - 1)
         has_quotes = quote is not None and b'"' in block
+        if spare < 0:
+            return None
         if has_quotes and not _quotes_wrap_cells(block, separator):
             return None
         # A first line of our own keeps polars from taking text such as x^ for compressed data.
@@ -167,16 +172,11 @@ class _Parser:
             )
         except pl.exceptions.PolarsError:
             return None
-        if has_quotes and cells.height != count_bytes(block, "\n"):
-            return None
-        if cells.to_series(-1).has_nulls():  # polars pads a short row in silence
-            between = count_bytes(block, separator)
-            if has_quotes:
-                inside = cells.select(pl.all().str.count_matches(separator, literal=True).sum())
-                between -= sum(inside.row(0))
-            if between != cells.height * (cells.width - 1):
+        if spare and cells.to_series(-1).has_nulls():  # quoted separators may hide a short row
+            inside = cells.select(pl.all().str.count_matches(separator, literal=True).sum())
+            if spare != sum(inside.row(0)):
                 return None
-        return cells
+        return cells if cells.height == height else None
 
     def _irregular(self, block: bytes) -> Iterator[Chunk]:
         pending = deque(io.BytesIO(block))
@@ -206,7 +206,8 @@ class _Parser:
                 cells = (cells + [""] * width)[:width]
             rows.append(cells)
             lines.append(line)
-            if len(rows) * width >= _CHUNK_CELLS:
+            # Each chunk has a cost per column, so even the widest gets a fair number of rows.
+            if len(rows) >= max(_CHUNK_CELLS // width, HEAD_ROWS):
                 yield self._chunk(rows, lines)
                 rows, lines = [], []
         yield self._chunk(rows, lines)
