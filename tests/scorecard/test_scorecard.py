@@ -97,10 +97,10 @@ def test_it_finds_a_value_set_an_interval_and_a_blank():
     X = pl.DataFrame({"kind": kind, "size": size, "fee": fee})
     assert premises(card(X, np.isin(kind, ["b", "e"]))) == ["kind in {b, e}"]
     assert premises(card(X, np.isnan(fee))) == ["fee is missing"]
-    band = (size > 20) & (size < 70)
-    both = card(X, np.where(kind == "a", band, ~band))
-    assert accuracy(both, X, np.where(kind == "a", band, ~band)) == 1
-    assert "20 < size <= 60" in map(str, both.conditions())
+    either = ((kind == "a") & (size > 20) & (size < 70)) | ((kind == "b") & (size > 80))
+    model = card(X, either)
+    assert accuracy(model, X, either) == 1
+    assert "20 < size <= 60" in list(map(str, model.conditions()))
 
 
 def test_a_threshold_lies_in_the_gap_however_many_values_there_are():

@@ -8,16 +8,19 @@ from scipy.optimize import minimize
 from scipy.special import logsumexp, softmax
 from sklearn.linear_model import LogisticRegression
 
-from inducta.scorecard import points, sample
+from inducta.scorecard import penalty, sample
 from inducta.scorecard.cells import Cells, condense, packed
 from inducta.scorecard.margin import Entry, Margin
 from inducta.scorecard.newton import invert
-from inducta.scorecard.points import RIDGE, Fit, penalty
+from inducta.scorecard.penalty import RIDGE, Penalty
+from inducta.scorecard.points import Fit
 from inducta.scorecard.prices import Prices
 from inducta.scorecard.sample import Sample
 from inducta.scorecard.search import Search
 from inducta.table import encode
 from tests.support import random_table
+
+USUAL = Penalty(RIDGE)
 
 
 def random_problem(seed, n_classes, n_rules=20, height=300):
@@ -28,7 +31,7 @@ def random_problem(seed, n_classes, n_rules=20, height=300):
     y = (truth + rng.gumbel(size=truth.shape)).argmax(axis=1).astype(np.uint16)
     weights = rng.integers(1, 4, height).astype(float)
     cells = Cells(packed(list(covers), height), y, weights)
-    return covers, targets, Fit(cells, n_classes, targets, np.zeros(n_classes + n_rules))
+    return covers, targets, Fit(cells, n_classes, targets, np.zeros(n_classes + n_rules), USUAL)
 
 
 def totals_of(scores, covers, targets):
@@ -66,13 +69,15 @@ def test_the_fit_reaches_what_a_general_optimiser_does(n_classes):
     covers, targets, fit = random_problem(2, n_classes)
 
     def objective(scores):
-        return plain_loss(scores, covers, targets, fit.cells) + penalty(scores[n_classes:])[0].sum()
+        return (
+            plain_loss(scores, covers, targets, fit.cells) + USUAL.at(scores[n_classes:])[0].sum()
+        )
 
     assert objective(fit.scores) == pytest.approx(minimize(objective, 0 * fit.scores).fun, abs=0.05)
 
 
 def test_with_a_square_penalty_the_fit_is_logistic_regression(monkeypatch):
-    monkeypatch.setattr(points, "BEND", 1e4)
+    monkeypatch.setattr(penalty, "BEND", 1e4)
     covers, targets, fit = random_problem(3, 2)
     peer = LogisticRegression(C=1 / RIDGE, tol=1e-8).fit(covers.T, *fit.cells[1:])
     assert fit.scores[2:] * np.where(targets, 1, -1) == pytest.approx(peer.coef_[0], abs=0.02)
@@ -93,7 +98,7 @@ def test_pruning_drops_only_rules_that_earn_less_than_their_price():
 
     def best_with(rules):
         some = cells._replace(fits=packed(list(covers[rules]), len(cells.y)))
-        return Fit(some, 3, [targets[r] for r in rules], np.zeros(3 + len(rules))).objective
+        return Fit(some, 3, [targets[r] for r in rules], np.zeros(3 + len(rules)), USUAL).objective
 
     assert 0 < len(dropped) < len(targets)
     assert best_with(kept) < before + 3 * len(dropped)
@@ -114,7 +119,7 @@ def test_careful_rounding_loses_less_than_rounding_each_score_alone():
 
 def random_margin(rows, seed):
     p = np.random.default_rng(seed).uniform(0.05, 0.95, len(rows.y))
-    return Margin(p, rows.weights * (rows.y == 1), rows.weights)
+    return Margin(p, rows.weights * (rows.y == 1), rows.weights, USUAL)
 
 
 def test_an_offer_is_the_best_that_one_rule_and_the_start_can_do():
@@ -125,7 +130,7 @@ def test_an_offer_is_the_best_that_one_rule_and_the_start_can_do():
         logits = np.log(margin.p / (1 - margin.p)) + shift + score * cover
         return (rows.weights * np.logaddexp(0, logits) - margin.hits * logits).sum()
 
-    best = minimize(lambda both: loss(*both) + penalty(both[0])[0], [0, 0])
+    best = minimize(lambda both: loss(*both) + USUAL.at(both[0])[0], [0, 0])
     offer = margin.offer(Entry((), 1, cover))
     assert [offer.entry.score, offer.shift] == pytest.approx(best.x, abs=0.02)
     assert offer.gain == pytest.approx(loss(0, 0) - best.fun, abs=0.01)

@@ -11,6 +11,7 @@ from inducta.arrays import Bools, Floats
 from inducta.kernels import kernel
 from inducta.scorecard.cells import Cells, merge, packed
 from inducta.scorecard.margin import Entry, Margin, Offer
+from inducta.scorecard.penalty import Penalty
 from inducta.scorecard.points import Fit
 from inducta.scorecard.sample import Sample, shortenings
 
@@ -18,8 +19,8 @@ _NEARLY_SURE = 1 - 1e-15
 
 
 class Draft:
-    def __init__(self, sample: Sample) -> None:
-        self.sample, self.n_classes = sample, sample.table.n_classes
+    def __init__(self, sample: Sample, penalty: Penalty) -> None:
+        self.sample, self.penalty, self.n_classes = sample, penalty, sample.table.n_classes
         self.entries: list[Entry] = []
         self._hits = -1, np.empty(0)
         self.starts = np.log(np.bincount(sample.y, sample.weights, self.n_classes) + 1e-3)
@@ -33,7 +34,9 @@ class Draft:
         cells, cell_of_row, _ = merge(Cells(fits, sample.y, sample.weights))
         guess = np.append(self.starts, [entry.score for entry in entries])
         shares = np.empty((len(cells.y), self.n_classes))
-        self.fit = Fit(cells, self.n_classes, [entry.target for entry in entries], guess, shares)
+        self.fit = Fit(
+            cells, self.n_classes, [entry.target for entry in entries], guess, self.penalty, shares
+        )
         self._read_scores()
         self._odds = np.ascontiguousarray(shares.T).take(cell_of_row, axis=1)
         self._total = np.ones(len(sample.y))
@@ -54,6 +57,11 @@ class Draft:
             self.entries = [entry for at, entry in enumerate(self.entries) if at not in earned]
             self.refit()
         return dropped
+
+    def has(self, entry: Entry) -> bool:
+        """Whether a rule for the same class already parts the rows in the same way."""
+        rivals = (other.cover for other in self.entries if other.target == entry.target)
+        return any(np.count_nonzero(c ^ entry.cover) in (0, len(c)) for c in rivals)
 
     def complement(self, entry: Entry) -> Entry:
         """A rule of one condition says the same as its opposite, if the start makes up for it."""
@@ -85,7 +93,9 @@ class Draft:
         p = self._odds[target] / self._total
         if self._hits[0] != target:  # with two classes it never changes
             self._hits = target, self.sample.weights * (self.sample.y == target)
-        return Margin(np.minimum(p, _NEARLY_SURE, out=p), self._hits[1], self.sample.weights)
+        return Margin(
+            np.minimum(p, _NEARLY_SURE, out=p), self._hits[1], self.sample.weights, self.penalty
+        )
 
     def add(self, offer: Offer) -> None:
         self.entries.append(offer.entry)

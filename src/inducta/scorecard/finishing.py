@@ -12,6 +12,8 @@ from inducta.model import Condition, Rule, RuleSet
 from inducta.model.deciding import Decider
 from inducta.scorecard import working
 from inducta.scorecard.cells import condense
+from inducta.scorecard.options import Scorecard
+from inducta.scorecard.penalty import Penalty
 from inducta.scorecard.points import Fit
 from inducta.table import Table
 from inducta.trace import Trace
@@ -32,14 +34,15 @@ def terms_of(model: RuleSet) -> list[Term]:
 
 
 def finish(
-    terms: Sequence[Term], table: Table, decider: Decider, doubling: int | None, trace: Trace
+    terms: Sequence[Term], table: Table, decider: Decider, options: Scorecard, trace: Trace
 ) -> RuleSet:
     n_classes = table.n_classes
     cells, examples = condense(table, [term.conditions for term in terms])
     guess = np.append(np.zeros(n_classes), [term.score for term in terms])
-    fit = Fit(cells, n_classes, [term.target for term in terms], guess)
+    penalty = Penalty.for_price(options.price)
+    fit = Fit(cells, n_classes, [term.target for term in terms], guess, penalty)
     fit.prune(np.array([term.price for term in terms]) / 2)
-    points, doubling = fit.whole_points(doubling)
+    points, doubling = fit.whole_points(options.doubling)
     rules = [
         _rule(table, term.conditions, term.target, given)
         for term, given in zip(terms, points[n_classes:].tolist(), strict=True)

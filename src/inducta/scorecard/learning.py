@@ -4,7 +4,7 @@ It lowers one sum throughout: the log loss, a penalty on large scores, and the r
 """
 
 import math
-from itertools import takewhile
+from itertools import filterfalse, islice, takewhile
 
 import numpy as np
 
@@ -14,7 +14,7 @@ from inducta.scorecard.draft import Draft
 from inducta.scorecard.finishing import finish
 from inducta.scorecard.margin import Entry, Offer
 from inducta.scorecard.options import LOWEST_PRICE, Scorecard
-from inducta.scorecard.points import penalty
+from inducta.scorecard.penalty import Penalty
 from inducta.scorecard.prices import entry_fee, prices_for
 from inducta.scorecard.sample import Sample, shortenings
 from inducta.scorecard.search import Search
@@ -29,14 +29,14 @@ MAX_RULES = 500
 
 def scorecard(table: Table, options: Scorecard, trace: Trace) -> RuleSet:
     table.require_weight(2)
-    learning = Learning(Draft(Sample(table)), options, trace)
+    learning = Learning(Draft(Sample(table), Penalty.for_price(options.price)), options, trace)
     limit = MAX_RULES if options.max_rules is None else int(options.max_rules)
     if limit and learning.sees_a_pattern():
         if options.max_rules is not None:  # the best few of many beat the first few found
             learning.improve(2 * limit + 2)
         learning.improve(limit)
     terms = worded(learning.draft, learning.prices)
-    model = finish(terms, table, table.decider, options.doubling, trace)
+    model = finish(terms, table, table.decider, options, trace)
     _explain_size(model, learning)
     return model
 
@@ -58,7 +58,7 @@ class Learning:
         for target in self.classes if self.draft.sample.table.n_attributes else ():
             for offer in self._offers(target):
                 price = self.prices.of(offer.entry.premise)
-                saved = offer.gain + penalty(offer.entry.score)[0]  # the fee is for the loss alone
+                saved = offer.gain + self.draft.penalty.at(offer.entry.score)[0]
                 self.evidence = max(self.evidence, min(offer.gain / price, saved / (price + fee)))
             self.trace.progress(0.0)
             if self.evidence > 1:
@@ -89,8 +89,9 @@ class Learning:
         """The most promising new rules for a class, each with its exact gain."""
         sample, margin, length = self.draft.sample, self.draft.margin(target), self._max_length
         search = Search(sample, margin, self.prices, per_price=True)
-        found = search.run([()], BEAM_WIDTH, length, length)[:FINALISTS]
-        return [margin.offer(Entry(premise, target, sample.cover(premise))) for premise in found]
+        found = search.run([()], BEAM_WIDTH, length, length)
+        entries = (Entry(premise, target, sample.cover(premise)) for premise in found)
+        return list(map(margin.offer, islice(filterfalse(self.draft.has, entries), FINALISTS)))
 
     def _add(self, target: int) -> bool:
         offers, price = self._offers(target), self.prices.of

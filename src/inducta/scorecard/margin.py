@@ -9,7 +9,7 @@ import numpy as np
 
 from inducta.arrays import Bools, Floats
 from inducta.kernels import Function, kernel
-from inducta.scorecard.points import penalty
+from inducta.scorecard.penalty import Penalty
 from inducta.scorecard.sample import Premise
 
 _MAX_STEPS, _CLOSE = 20, 0.1
@@ -47,6 +47,7 @@ class Margin:
     hits: Floats
     """Each row's weight if it is of the class, and else 0."""
     weights: Floats
+    penalty: Penalty
 
     def curvature(self) -> float:
         return self._slopes(np.zeros(len(self.p), dtype=bool), 0.0, 0.0)[1]
@@ -57,7 +58,7 @@ class Margin:
         totals = np.empty(len(self.p))
         saved = _raise_totals(self.p, self.hits, entry.cover, score, shift, totals)
         saved -= np.einsum("i,i", self.weights, np.log(totals, out=totals))
-        return Offer(replace(entry, score=score), shift, float(saved) - penalty(score)[0])
+        return Offer(replace(entry, score=score), shift, float(saved) - self.penalty.at(score)[0])
 
     def without(self, entry: Entry) -> tuple["Margin", float]:
         """The margin if a rule were gone and the start shifted to suit, and that shift."""
@@ -75,7 +76,7 @@ class Margin:
     def _best_step(self, cover: Bools, score: float, shift: float) -> tuple[float, float]:
         for _ in range(_MAX_STEPS):
             pull, curvature, pull_inside, curvature_inside = self._slopes(cover, score, shift)
-            ridge, part = penalty(score)[1], curvature_inside / curvature
+            ridge, part = self.penalty.at(score)[1], curvature_inside / curvature
             own_pull = pull_inside - part * pull - ridge * score
             step = own_pull / (curvature_inside * max(1 - part, 0) + ridge)
             start_step = pull / curvature - part * step

@@ -45,4 +45,4 @@ class Scorecard(Learner):
         """Fit the points again, so that the probabilities are those of the original rows."""
         from inducta.scorecard.finishing import finish, terms_of
 
-        return finish(terms_of(model), table, decider, self.doubling, Trace())
+        return finish(terms_of(model), table, decider, self, Trace())

@@ -2,7 +2,7 @@
 
 import math
 from itertools import pairwise
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,8 +10,8 @@ from inducta.arrays import Floats, Ints
 from inducta.kernels import in_parallel
 from inducta.scorecard.cells import Cells
 from inducta.scorecard.newton import invert, log_loss
+from inducta.scorecard.penalty import Penalty
 
-RIDGE, BEND, POWER = 3.0, 0.7, 0.3
 DOUBLINGS = (1, 2, 3, 4, 5, 10, 20)
 ROUNDING_NATS = 0.3
 ROUNDING_LOSS, ROUNDING_ERRORS = 0.003, 0.005
@@ -19,17 +19,6 @@ ROUNDING_LOSS, ROUNDING_ERRORS = 0.003, 0.005
 _START_RIDGE = 1e-3  # keeps the score of a class with no rows finite
 _DAMPING = 1e-7  # keeps the matrix invertible where weights dwarf the ridge
 _CELLS_PER_PART, _MAX_PARTS = 3_000, 4
-
-
-def penalty(score: Any) -> tuple[Any, Any]:
-    """What a rule's score costs, and the ridge that has the same slope there.
-
-    It grows as a square up to about BEND, and then a little more slowly than a line. Under a plain
-    square, a strong rule would be cheaper as several near copies that share its score.
-    """
-    stretch = 1 + (score / BEND) ** 2
-    cost = RIDGE * BEND**2 * (stretch**POWER - 1) / (2 * POWER)
-    return cost, RIDGE * stretch ** (POWER - 1)
 
 
 class Loss(NamedTuple):
@@ -48,10 +37,11 @@ class Fit:
         n_classes: int,
         classes: list[int],
         guess: Floats,
+        penalty: Penalty,
         shares: Floats | None = None,
     ) -> None:
         """`classes` are the rules'. `shares`, if given, receives each cell's probabilities."""
-        self.cells, self.n_classes = cells, n_classes
+        self.cells, self.n_classes, self.penalty = cells, n_classes, penalty
         self.classes = np.array([*range(n_classes), *classes], dtype=np.int64)
         self.scores, self.objective, step = guess, math.inf, np.zeros(len(guess))
         for _ in range(100):
@@ -91,7 +81,7 @@ class Fit:
     def _penalty(self, scores: Floats) -> tuple[float, Floats, Floats]:
         """Its amount, slopes and ridges. Only the differences between starting scores count."""
         starts, rules = scores[: self.n_classes], scores[self.n_classes :]
-        starts, (costs, ridges) = starts - starts.mean(), penalty(rules)
+        starts, (costs, ridges) = starts - starts.mean(), self.penalty.at(rules)
         cost = costs.sum() + _START_RIDGE * (starts**2).sum() / 2
         ridges = np.append([_START_RIDGE] * self.n_classes, ridges)
         return float(cost), ridges * np.append(starts, rules), ridges

@@ -52,5 +52,5 @@ def entry_fee(draft: Draft, rate: float) -> float:
     """
     table = draft.sample.table
     gaps = np.maximum(table.sizes - 1, 1)
-    tests = np.where(table.is_ordered, np.minimum(gaps, 1 + 3 * np.log(gaps)), gaps).sum()
+    tests = np.where(table.is_ordered, np.minimum(gaps, 1 + 6 * np.log(gaps)), gaps).sum()
     return min(rate, 1) * draft.sample.inflation * math.log(max(tests * (draft.n_classes - 1), 1))

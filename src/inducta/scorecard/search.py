@@ -8,7 +8,6 @@ import numpy as np
 from inducta.arrays import Bools, Floats
 from inducta.kernels import in_parallel
 from inducta.scorecard.margin import Margin
-from inducta.scorecard.points import RIDGE
 from inducta.scorecard.prices import Prices
 from inducta.scorecard.sample import Premise, Sample, Selector, shortenings
 from inducta.scorecard.scans import GAIN, LISTING, add_rows, best_cuts, best_sets, find_slopes, gain
@@ -35,6 +34,7 @@ class Search:
         rows = margin.p, margin.hits, margin.weights, sample.luck
         self._whole = find_slopes(*rows, rate, self._slopes, self._kept)
         self._cells = int(np.count_nonzero(self._kept)) * sample.table.n_attributes
+        self._ridge = margin.penalty.ridge
         self._histograms: dict[Premise, Floats] = {}
 
     def run(self, seeds: list[Premise], width: int, depth: int, max_length: int) -> list[Premise]:
@@ -56,7 +56,7 @@ class Search:
 
     def _rated(self, premise: Premise) -> Candidate:
         pull, curvature = self._histogram(premise)[: self.sample.starts[1]].sum(axis=0).tolist()
-        gained = gain(pull, curvature, self._whole, RIDGE)
+        gained = gain(pull, curvature, self._whole, self._ridge)
         return Candidate(self._merit(gained, self.prices.of(premise)), premise)
 
     def _grown(self, beam: list[Premise], width: int, seen: set[Premise]) -> list[Candidate]:
@@ -89,7 +89,7 @@ class Search:
 
     def _scan(self, parent: Premise, found: Floats, allowed: Bools) -> None:
         sample, histogram = self.sample, self._histogram(parent)
-        given = self._whole, RIDGE
+        given = self._whole, self._ridge
         if len(sample.numbers):
             best_cuts(histogram, sample.starts, sample.numbers, *given, found, allowed)
         if len(sample.categories):
