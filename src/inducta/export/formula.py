@@ -13,6 +13,7 @@ from inducta.model import Condition, Label, Model, Rule, RuleSet, Tree
 from inducta.model.spelling import spell
 
 MAX_WORK = 6_000_000
+_MOST_LINES = 200  # past this, a rule set reads better with its rules named
 Region = tuple[Cube, Label]
 
 
@@ -56,7 +57,9 @@ def _formulas(model: Model, only_familiar: bool) -> list[str]:
                 return []
             lines.append(f"# The formula for {spell(label)} is too large to simplify.")
         lines += _sum(label, [_conjunction(space, term) for term in terms])
-    return lines
+    tally = as_tally(model) if len(lines) > _MOST_LINES else None
+    can_be_factored = not (isinstance(model, Tree) or (tally and tally.pricing))
+    return [] if can_be_factored and len(lines) > _MOST_LINES + 2 * model.n_rules else lines
 
 
 def _of_tree(tree: Tree, space: Space) -> Iterator[Region]:

@@ -100,7 +100,7 @@ def _sum(model: RuleSet) -> Iterator[str]:
         "Add up the rules that fit",
         f"start with {show_votes(default.votes, classes, signed=True)}"
         if is_points
-        else f"with no votes: {_plain(default.answer)}",
+        else f"(if none votes, answer {_plain(default.answer)})",
         *(
             ["the cheapest answer wins", *show_costs(model.costs, classes)]
             if model.costs and model.ends_with_costs
