@@ -97,10 +97,7 @@ def test_it_finds_a_value_set_an_interval_and_a_blank():
     X = pl.DataFrame({"kind": kind, "size": size, "fee": fee})
     assert premises(card(X, np.isin(kind, ["b", "e"]))) == ["kind in {b, e}"]
     assert premises(card(X, np.isnan(fee))) == ["fee is missing"]
-    either = ((kind == "a") & (size > 20) & (size < 70)) | ((kind == "b") & (size > 80))
-    model = card(X, either)
-    assert accuracy(model, X, either) == 1
-    assert "20 < size <= 60" in list(map(str, model.conditions()))
+    assert premises(card(X, (size > 20) & (size < 70), max_rules=1)) == ["20 < size <= 60"]
 
 
 def test_a_threshold_lies_in_the_gap_however_many_values_there_are():

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-RIDGE, BEND, POWER = 3.0, 0.7, 0.3
+RIDGE, BEND, POWER = 2.2, 0.9, 0.3
 
 
 @dataclass(frozen=True)

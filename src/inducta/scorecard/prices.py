@@ -11,7 +11,7 @@ from inducta.scorecard.sample import Premise
 CONDITION = 0.12
 DOUBT, MAX_DOUBT = 0.0035, 4.5
 SHARE, FIRST_SHARE = 0.0002, 0.00005
-JOINING = 6.0
+JOINING = 5.0
 
 
 @dataclass(frozen=True)
@@ -52,5 +52,5 @@ def entry_fee(draft: Draft, rate: float) -> float:
     """
     table = draft.sample.table
     gaps = np.maximum(table.sizes - 1, 1)
-    tests = np.where(table.is_ordered, np.minimum(gaps, 1 + 6 * np.log(gaps)), gaps).sum()
+    tests = np.where(table.is_ordered, np.minimum(gaps, 1 + 10 * np.log(gaps)), gaps).sum()
     return min(rate, 1) * draft.sample.inflation * math.log(max(tests * (draft.n_classes - 1), 1))
