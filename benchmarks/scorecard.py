@@ -26,7 +26,7 @@ from benchmarks.common import (
 from inducta import ScorecardClassifier
 
 FIGURES = ["accuracy", "log loss", "rules", "conditions"]
-PRICES = (0.5, 1, 1.5, 2, 3, 4, 6)
+PRICES = (0.5, 1, 1.5, 2, 3, 3.5, 5, 8)
 LEAST_PROBABILITY = 1e-3  # a forest often says 0, which would make its log loss infinite
 
 
