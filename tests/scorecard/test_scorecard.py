@@ -72,6 +72,7 @@ def test_a_higher_price_gives_a_smaller_card():
     sizes = [card(*rich_table(), price=price).n_conditions for price in (0.5, 1, 3, 10, 1e6)]
     assert sizes == sorted(set(sizes), reverse=True)
     assert sizes[-1] == 0
+    assert "Lower --price" in card(*rich_table(), price=1e6).origin.notes[0]
 
 
 def test_a_chosen_scale_is_kept():

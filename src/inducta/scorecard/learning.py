@@ -171,12 +171,14 @@ def _explain_size(model: RuleSet, learning: Learning) -> None:
     if options.max_rules is None and len(draft.entries) == MAX_RULES:
         trace.note(f"The card stopped growing at {MAX_RULES} rules; --max-rules sets that limit.")
     if not model.rules and options.max_rules != 0 and np.count_nonzero(table.totals.rows) > 1:
-        enough = min(options.price, 1) * min(learning.evidence, 1) * 0.6
-        cure = (
-            f"To get rules anyway, try --price {enough:.1g}"
-            if enough >= LOWEST_PRICE
-            else "No condition tells the classes apart"
-        )
-        trace.note(
-            f"No rule does better than luck might, so every row gets the same answer. {cure}."
-        )
+        trace.note(_why_no_rules(options.price, learning.evidence))
+
+
+def _why_no_rules(price: float, evidence: float) -> str:
+    if price > 1:
+        return "No rule earns so high a price, so every row gets the same answer. Lower --price."
+    enough = 0.6 * price * min(evidence, 1)
+    cure = f"To get rules anyway, try --price {enough:.1g}"
+    if enough < LOWEST_PRICE:
+        cure = "No condition tells the classes apart"
+    return f"No rule does better than luck might, so every row gets the same answer. {cure}."
