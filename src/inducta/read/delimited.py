@@ -172,7 +172,7 @@ class _Parser:
             )
         except pl.exceptions.PolarsError:
             return None
-        if spare and cells.to_series(-1).has_nulls():  # quoted separators may hide a short row
+        if has_quotes and cells.to_series(-1).has_nulls():  # quoted separators may hide a short row
             inside = cells.select(pl.all().str.count_matches(separator, literal=True).sum())
             if spare != sum(inside.row(0)):
                 return None
