@@ -30,7 +30,6 @@ LEARNERS = {
 STATLOG_SETTINGS = {
     "cn2": CN2Classifier(),
     "cn2-unordered": CN2Classifier(ordered=False),
-    "cn2-unordered --caution 0.5": CN2Classifier(ordered=False, caution=0.5),
 }
 PEER_HEADER = ["table", "our ms", "peer's s", "times as fast", "our accuracy", "peer's"]
 PEER_HEADER += ["our rules", "peer's"]

@@ -11,7 +11,7 @@ import time
 from importlib.metadata import version
 
 import numpy as np
-from mlrl.seco.seco_learners import SeCoClassifier
+from mlrl.seco.learners import SeCoClassifier
 
 data = np.load(sys.argv[1])
 X, y, n = data["X"].astype(np.float32), data["y"], int(data["n_training"])

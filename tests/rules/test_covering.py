@@ -1,6 +1,7 @@
 """What the covering learners share: limits, counts, noise and progress."""
 
 import numpy as np
+import polars as pl
 import pytest
 from sklearn.base import clone
 
@@ -98,3 +99,11 @@ def test_progress_rises_to_the_end(learner):
     fit(learner, encode_for(learner, *random_table(0, rows=300)), Trace(on_progress=shares.append))
     assert shares == sorted(shares)
     assert (len(set(shares)) > 3, shares[-1]) == (True, 1)
+
+
+@pytest.mark.parametrize("learner", ALL, ids=repr)
+def test_columns_that_are_empty_or_constant_are_never_tested(learner):
+    X, y = random_table(0, rows=100)
+    idle = {"text": pl.lit(None, pl.String), "number": pl.lit(None, pl.Float64)}
+    wider = X.with_columns(**idle, word=pl.lit("same"), seven=pl.lit(7.0))
+    assert set(model_of(learner, wider, y).tested) <= set(X.columns)

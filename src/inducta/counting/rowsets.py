@@ -67,12 +67,19 @@ def contains(rows: Words, row: int) -> bool:
 @lean
 def weigh(rows: Words, y: Ints, weights: Floats, sums: Floats) -> None:
     """Add each row's weight to the sum of its class."""
+    first = second = 0.0  # two sums can stay in registers, where no row waits for the last
     for at in range(len(rows)):
         word = rows[at]
         while word:
             row = np.uint64(64 * at + lowest_one(word))
-            sums[y[row]] += weights[row]
+            if len(sums) == 2:
+                share = weights[row] * y[row]
+                first, second = first + (weights[row] - share), second + share
+            else:
+                sums[y[row]] += weights[row]
             word &= word - ONE
+    if len(sums) == 2:
+        sums[0], sums[1] = sums[0] + first, sums[1] + second
 
 
 @inner

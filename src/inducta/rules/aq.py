@@ -75,7 +75,8 @@ def star_of(X: Any, y: Any, seed: int, beam_width: int = 0) -> list[Complex]:
         raise InputError(f"The seed must be from 0 to {len(table.row_of_input) - 1}, not {seed}.")
     row = table.row_of_input[seed]
     space = Space.of(table).against(table.y != table.y[row])
-    sample = Sample.of(space, np.argsort(table.keys), table.weights[np.argsort(table.keys)])
+    order = np.argsort(table.keys)
+    sample = Sample.of(space, order, table.weights[order])
     start, codes = space.universal(), table.codes[:, row].astype(np.int32)
     complexes = start[None]
     criteria = ["coverage", "selectors"]
@@ -103,37 +104,28 @@ class Search:
     ) -> None:
         self.table, self.options, self.trace, self.progress = table, options, trace, progress
         self.target, self.is_strict = target, options.strict or options.textbook
-        self.space, self.rivals = (
-            Space.of(table).against(labels != target),
-            as_set(labels != target),
-        )
+        is_rival = labels != target
+        self.space, self.rivals = Space.of(table).against(is_rival), as_set(is_rival)
         self.everyone = self.space.everyone()
         self.totals, self.untried = self.space.weigh(self.everyone), self.everyone.copy()
         doubt, doubt_per_term = doubts(options.caution, sum(table.totals.weights))
-        longest = int(min(options.max_length or NO_LIMIT, NO_LIMIT))
+        longest = int(options.max_length or NO_LIMIT)
         self.judge = Judge(PESSIMISTIC, True, 0.0, doubt, doubt_per_term, max_length=longest)
+        self.side_size = table.n_rows if options.textbook else int(options.sample_size) // 2
+        self.usual_rivals = self._representatives(self.rivals, self.side_size)
 
     def next_rule(self, goal: Words) -> Found | None:
         """The best rule from the stars of a few uncovered seeds."""
+        judge = Judge(CONSISTENT, True, max_length=self.judge.max_length)
+        contest = Contest.on(
+            self.space, judge if self.is_strict else self.judge, goal | self.rivals
+        )
         failures = 0
-        while (seeds := self._seeds(goal)) and (self.is_strict or failures < SEED_PATIENCE):
-            judge = (
-                Judge(CONSISTENT, True, max_length=self.judge.max_length)
-                if self.is_strict
-                else self.judge
-            )
-            contest = Contest.on(self.space, judge, goal | self.rivals)
+        while (self.is_strict or failures < SEED_PATIENCE) and (seeds := self._seeds(goal)):
             best = self._best_attempt(seeds, contest)
             found = self._as_rule(best, contest)
-            self.trace.step(
-                working.aq_rule,
-                self.table,
-                self.target,
-                best.seed,
-                best.chosen,
-                best.bars,
-                bool(found),
-            )
+            outcome = best.seed, best.chosen, best.bars, bool(found)
+            self.trace.step(working.aq_rule, self.table, self.target, *outcome)
             if found:
                 return found
             for seed in seeds:
@@ -156,10 +148,12 @@ class Search:
         return chosen[order], weights[order]
 
     def _sample(self, rows: Words) -> Sample:
-        size = self.table.n_rows if self.options.textbook else self.options.sample_size // 2
-        sides = [
-            self._representatives(side, size) for side in (rows & ~self.rivals, rows & self.rivals)
-        ]
+        own, rivals = rows & ~self.rivals, rows & self.rivals
+        is_every_rival = np.array_equal(rivals, self.rivals)
+        sides = (
+            self._representatives(own, self.side_size),
+            self.usual_rivals if is_every_rival else self._representatives(rivals, self.side_size),
+        )
         return Sample.of(self.space, *map(np.concatenate, zip(*sides, strict=True)))
 
     def _best_attempt(self, seeds: list[int], contest: Contest) -> Attempt:
@@ -179,9 +173,9 @@ class Search:
         steps: list[tuple[int, Step]] = []
         chosen = self._best_of_star(seed, sample, self.space.universal(), steps)
         # A strict rule must also shut out the rivals that were not among the representatives.
-        while (
-            self.is_strict and chosen is not None and self.space.covered(chosen, self.rivals).any()
-        ):
+        while self.is_strict and chosen is not None:
+            if not self.space.covered(chosen, self.rivals).any():
+                break
             rest = self._sample(self.space.covered(chosen, contest.rows))
             chosen = self._best_of_star(seed, rest, chosen, steps)
         if chosen is None:
@@ -200,9 +194,8 @@ class Search:
         """Strictly, the first of the finished star; else the best at any stage of its growth."""
         options, codes = self.options, self.table.codes[:, seed].astype(np.int32)
         best, to_beat, idle_steps = None, -math.inf, 0
-        for step in grow_star(
-            sample, self.judge, codes, start, options.beam_width, options.criteria()
-        ):
+        width, criteria = options.beam_width, options.criteria()
+        for step in grow_star(sample, self.judge, codes, start, width, criteria):
             star = step.star
             if len(self.trace.steps) < self.trace.max_steps:
                 steps.append((int(sample.origins[step.rival]), step))

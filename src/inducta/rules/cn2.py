@@ -5,12 +5,12 @@ P. Clark and R. Boswell, "Rule induction with CN2: some recent improvements", EW
 """
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from itertools import islice
 
 import numpy as np
 
-from inducta.arrays import Ints, Words
+from inducta.arrays import Floats, Ints, Words
 from inducta.counting.rowsets import as_set
 from inducta.model import RuleSet
 from inducta.rules import working
@@ -45,9 +45,9 @@ def cn2(table: Table, options: CN2, trace: Trace) -> RuleSet:
     table.require_weight(max(2.0, options.min_covered))
     search = Search(table, options, trace)
     found = search.ordered_rules() if options.ordered else search.unordered_rules()
-    if not found and search.level and np.count_nonzero(table.totals.weights) > 1 and search.has_run:
+    if not found and search.level and search.verdict:
         trace.note(
-            "No rule is significant, so the commonest class always answers. "
+            f"{search.verdict}, so the commonest class always answers. "
             "--significance 0 (significance=0 in Python) gives rules anyway."
         )
     return rule_set(table, found, options.ordered, options.negation)
@@ -62,7 +62,8 @@ class Search:
         self.level = usual if options.significance is None else options.significance
         self.prunes = self.level > 0 and not options.textbook
         self.judge = _judge(table, options, self.level)
-        self.has_run = False
+        self.verdict = ""
+        """Why there are no rules, if a search has run and there turn out to be none."""
 
     def ordered_rules(self) -> list[Found]:
         """Find the best complex, make it a rule, set its rows aside, and repeat."""
@@ -73,17 +74,14 @@ class Search:
             bars = self.best_complex(beam, rows)
             return None if bars is None else Found(bars, self.space.covered(bars, self.everyone))
 
-        rules: Iterable[Found] = islice(
-            cover(self.everyone, find, self.progress), options.max_rules
-        )
+        rules = cover(self.everyone, find, self.progress)
         if options.wanted_accuracy is not None:
-            rules = self._until_right(options.wanted_accuracy, iter(rules))
-        found = list(rules)
-        return (
-            working.told(table, self.trace, found, without_idle(table, found))
-            if self.prunes
-            else found
-        )
+            rules = self._until_right(options.wanted_accuracy, rules)
+        found = list(islice(rules, options.max_rules))
+        if not (self.prunes and found):
+            return found
+        self.verdict = "No significant rule changes an answer"
+        return working.told(table, self.trace, found, without_idle(table, found))
 
     def unordered_rules(self) -> list[Found]:
         table, options = self.table, self.options
@@ -91,9 +89,8 @@ class Search:
         found = gather(table, covers, options.max_rules, options.wanted_accuracy)
         if not self.prunes or options.wanted_accuracy is not None:
             return found
-        return working.told(
-            table, self.trace, found, without_light(table, found, lambda c: as_set(table.y == c))
-        )
+        kept = without_light(table, found, lambda target: as_set(table.y == target))
+        return working.told(table, self.trace, found, kept)
 
     def _rules_for(self, target: int) -> Iterator[Found]:
         """Only the covered rows of the class are set aside; its rivals all stay."""
@@ -103,7 +100,7 @@ class Search:
         usual = self.judge._replace(critical=critical_value(self.level, 1))
 
         def find(goal: Words) -> Found | None:
-            bars = self.best_complex(beam, goal | rivals, target)
+            bars = self.best_complex(beam, goal | rivals, target, totals)
             if bars is None:
                 return None
             rows = space.covered(bars, self.everyone)
@@ -116,13 +113,16 @@ class Search:
 
         yield from cover(as_set(~is_rival), find, self.progress)
 
-    def best_complex(self, beam: Beam, rows: Words, target: int | None = None) -> Ints | None:
+    def best_complex(
+        self, beam: Beam, rows: Words, target: int | None = None, totals: Floats | None = None
+    ) -> Ints | None:
+        """Unordered, also give the class, and what it and its rivals weigh in the table."""
         table, trace = self.table, self.trace
         whole = beam.space.weigh(rows, table.n_classes if target is None else 2)
         degrees = int(np.count_nonzero(whole)) - 1
         if not (degrees and table.n_attributes):
             return None
-        self.has_run = True
+        self.verdict = "No rule is significant"
         judge = self.judge._replace(critical=critical_value(self.level, degrees))
         contest = Contest(beam.space, judge, rows, whole)
         story = working.BeamStory(table, contest, target, self.options.negation)
@@ -141,8 +141,9 @@ class Search:
         truncate(contest, bars)
         if judge.doubt and not judge.is_plain:
             # A rule that votes answers for the rows that are already covered too.
-            voters = contest if target is None else Contest.on(beam.space, judge, self.everyone)
-            generalise(voters, bars, beam.desk)
+            if totals is not None:
+                contest = Contest(beam.space, judge, self.everyone, totals)
+            generalise(contest, bars, beam.desk)
         trace.step(story.rule, as_found, bars)
         return bars
 
@@ -169,7 +170,7 @@ def _judge(table: Table, options: CN2, level: float) -> Judge:
         doubt=doubt,
         doubt_per_term=doubt_per_term,
         min_covered=float(options.min_covered),
-        max_length=int(min(options.max_length or NO_LIMIT, NO_LIMIT)),
+        max_length=int(options.max_length or NO_LIMIT),
         value_sets=not options.textbook if options.value_sets is None else bool(options.value_sets),
         negation=bool(options.negation),
         is_plain=bool(options.textbook or not options.beam_width),

@@ -204,7 +204,7 @@ def _rate_pairs(
         first, end = starts[at], starts[at + 1]
         known = end - (levels[end - 1] == size)
         is_ordered = space.is_ordered[at]
-        is_free = selector[BELOW] < size if is_ordered else selector.sum() == 0
+        is_free = selector[BELOW] < size if is_ordered else size > selector.sum() == 0
         for entry in range(known if is_ordered else first, end if is_free else 0):
             covered = rounded(weights[entry, 0])
             block = rounded(below[levels[entry] + 1] - below[levels[entry]])
@@ -213,7 +213,8 @@ def _rate_pairs(
                 keys[2, at, VALUE], codes[at, VALUE] = end - first > 1, levels[entry]
         if not is_ordered or known == first:
             continue
-        shuts_blanks = not selector[BLANK] and below[size + 1] > below[size]
+        has_blanks = below[size + 1] > below[size] or size == 1  # a sum can hide a light row
+        shuts_blanks = has_blanks and not selector[BLANK]
         stride = max(1, (known - first) // THRESHOLDS)
         for kind in range(2):
             low, high = first, known - 1

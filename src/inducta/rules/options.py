@@ -19,9 +19,11 @@ PREFERENCES = ("quality", "coverage", "selectors", "rivals")
 
 @options
 class RuleLearner(Learner):
-    max_rules: int | None = option(None, "The most rules, not counting the default.", low=0)
+    max_rules: int | None = option(
+        None, "The most rules, not counting the default.", low=0, high=10**9
+    )
     max_length: int | None = option(
-        None, "The most conditions in a rule. An interval counts as two.", low=1
+        None, "The most conditions in a rule. An interval counts as two.", low=1, high=10**9
     )
     wanted_accuracy: float | None = option(
         None, "Stop adding rules once this share of the training rows is right.", low=0, high=1

@@ -85,7 +85,13 @@ class Star(NamedTuple):
 
     @classmethod
     def with_room(cls, room: int, like: "Star") -> "Star":
-        return cls._make(np.empty((room, part.shape[1]), part.dtype) for part in like)
+        bars, rows, counts, _ = like
+        return cls(
+            np.empty((room, bars.shape[1]), np.int32),
+            np.empty((room, rows.shape[1]), np.uint64),
+            np.empty((room, counts.shape[1])),
+            np.empty((room, 3)),
+        )
 
     def first(self, count: int) -> "Star":
         return Star(self.bars[:count], self.rows[:count], self.counts[:count], self.facts[:count])

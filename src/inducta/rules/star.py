@@ -92,7 +92,7 @@ def _nearest_first(sample: Sample, seed: Ints) -> Ints:
     """Near misses say most about where the class ends. One equal to the seed says nothing."""
     space = sample.space
     rivals = np.flatnonzero(space.y)
-    gaps = np.abs(sample.by_row[rivals] - seed)
+    gaps = np.abs(sample.by_row[rivals] - seed).astype(np.int64)
     scaled = gaps * 1024 // np.maximum(space.sizes, 1) + (gaps > 0)
     distances = np.where(space.is_ordered, scaled, 1024 * (gaps > 0)).sum(axis=1)
     order = np.argsort(distances, kind="stable")
@@ -173,7 +173,9 @@ def _intersect(
                 facts[TERMS] + after[1] - before[1],
             )
             if length <= judge.max_length:
-                score = rounded(quality(judge, left[:, at], whole, whole.sum(), int(terms)))
+                score = 0.0  # the seed need not be in the sample, so nothing may be left
+                if left[0, at] > 0:
+                    score = rounded(quality(judge, left[:, at], whole, whole.sum(), int(terms)))
                 _rank(keys[:, at, member], left[:, at], score, length, terms)
 
 
