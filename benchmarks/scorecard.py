@@ -4,7 +4,7 @@ DATA holds the folders suite, large and monks.
 """
 
 import argparse
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import numpy as np
@@ -126,9 +126,10 @@ def costs(root: Path) -> None:
     show("credit-g: a missed bad loan costs 5, a refused good one 1", header, rows)
 
 
-def main() -> None:
-    parts = {part.__name__: part for part in (suite, curve, seeds, others, usual_splits, costs)}
-    parser = argparse.ArgumentParser(description=__doc__)
+def run_parts(description: str, *known: Callable[[Path], None]) -> None:
+    """Run the parts that the command line names, or all of them."""
+    parts = {part.__name__: part for part in known}
+    parser = argparse.ArgumentParser(description=description)
     parser.add_argument("data", type=Path)
     parser.add_argument("parts", nargs="*", metavar="PART", help=", ".join(parts))
     arguments = parser.parse_args()
@@ -137,4 +138,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    run_parts(__doc__, suite, curve, seeds, others, usual_splits, costs)

@@ -3,7 +3,6 @@
 DATA holds the folder large. Every time includes encoding.
 """
 
-import argparse
 import resource
 import sys
 from concurrent.futures import ProcessPoolExecutor
@@ -14,6 +13,7 @@ import polars as pl
 from sklearn.ensemble import HistGradientBoostingClassifier
 
 from benchmarks.common import accuracy, dataset, planted, seconds, show
+from benchmarks.scorecard import run_parts
 from inducta import ScorecardClassifier
 
 SHAPES = [(20_000, 20), (200_000, 20), (100_000, 20), (1_000_000, 20), (100_000, 200)]
@@ -74,15 +74,5 @@ def growth(_: Path) -> None:
     print(f"Peak memory on {last[0]}, with the input's 1.6 GB: {gigabytes:.2f} GB")
 
 
-def main() -> None:
-    parts = {part.__name__: part for part in (growth, boosting, threads)}
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path)
-    parser.add_argument("parts", nargs="*", metavar="PART", help=", ".join(parts))
-    arguments = parser.parse_args()
-    for name in arguments.parts or parts:
-        parts[name](arguments.data)
-
-
 if __name__ == "__main__":
-    main()
+    run_parts(__doc__, growth, boosting, threads)
