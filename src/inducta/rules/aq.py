@@ -89,11 +89,12 @@ class Attempt(NamedTuple):
     """What came of one seed."""
 
     seed: int
-    steps: list[tuple[int, Step]]
-    """Each with its rival's row in the table; kept only if the working is shown."""
-    chosen: Ints | None
-    bars: Ints | None
-    quality: float
+    steps: list[tuple[int, int, Step]]
+    """Each with the rows of its seed and rival in the table; kept only if the working is shown."""
+    chosen: Ints | None = None
+    """The star's best complex, from which `bars` was truncated."""
+    bars: Ints | None = None
+    quality: float = -math.inf
 
 
 class Search:
@@ -154,24 +155,35 @@ class Search:
             self._representatives(own, self.side_size),
             self.usual_rivals if is_every_rival else self._representatives(rivals, self.side_size),
         )
-        return Sample.of(self.space, *map(np.concatenate, zip(*sides, strict=True)))
+        chosen, weights = zip(*sides, strict=True)
+        return Sample.of(self.space, np.concatenate(chosen), np.concatenate(weights))
 
     def _best_attempt(self, seeds: list[int], contest: Contest) -> Attempt:
-        sample = self._sample(contest.rows)
-        cells = self.table.codes.size // 32  # Python does much of the work on a small table
-        attempts = in_parallel(lambda seed: self._attempt(seed, sample, contest), seeds, cells)
-        self.progress.pulse()
-        best = max(attempts, key=lambda attempt: attempt.quality)
+        best = self._best_from(self.space.universal(), seeds, contest)
+        # Noisy rivals can end a star before it has every selector, so grow others from the rule.
+        while best.bars is not None and not self.is_strict:
+            inside = self.space.covered(best.bars, contest.rows & ~self.rivals)
+            again = self._best_from(best.bars, self._seeds(inside), contest)
+            if again.quality <= best.quality:
+                break
+            best = again._replace(steps=best.steps + again.steps)
         if best.bars is not None and contest.judge.doubt:
             voters = Contest(self.space, self.judge, self.everyone, self.totals)
             generalise(voters, best.bars, Desk.for_(self.space, 2))
-        for rival, step in best.steps:
-            self.trace.step(working.star_step, self.table, self.target, best.seed, rival, step)
+        for seed, rival, step in best.steps:
+            self.trace.step(working.star_step, self.table, self.target, seed, rival, step)
         return best
 
-    def _attempt(self, seed: int, sample: Sample, contest: Contest) -> Attempt:
-        steps: list[tuple[int, Step]] = []
-        chosen = self._best_of_star(seed, sample, self.space.universal(), steps)
+    def _best_from(self, start: Ints, seeds: list[int], contest: Contest) -> Attempt:
+        sample = self._sample(self.space.covered(start, contest.rows))
+        cells = self.table.codes.size // 32  # Python does much of the work on a small table
+        attempts = in_parallel(lambda s: self._attempt(s, sample, start, contest), seeds, cells)
+        self.progress.pulse()
+        return max(attempts, key=lambda attempt: attempt.quality, default=Attempt(-1, []))
+
+    def _attempt(self, seed: int, sample: Sample, start: Ints, contest: Contest) -> Attempt:
+        steps: list[tuple[int, int, Step]] = []
+        chosen = self._best_of_star(seed, sample, start, steps)
         # A strict rule must also shut out the rivals that were not among the representatives.
         while self.is_strict and chosen is not None:
             if not self.space.covered(chosen, self.rivals).any():
@@ -179,7 +191,7 @@ class Search:
             rest = self._sample(self.space.covered(chosen, contest.rows))
             chosen = self._best_of_star(seed, rest, chosen, steps)
         if chosen is None:
-            return Attempt(seed, steps, None, None, -math.inf)
+            return Attempt(seed, steps)
         bars, desk = chosen.copy(), Desk.for_(self.space, 2)
         if self.options.textbook:
             return Attempt(seed, steps, chosen, bars, 0.0)
@@ -189,7 +201,7 @@ class Search:
         return Attempt(seed, steps, chosen, bars, score)
 
     def _best_of_star(
-        self, seed: int, sample: Sample, start: Ints, steps: list[tuple[int, Step]]
+        self, seed: int, sample: Sample, start: Ints, steps: list[tuple[int, int, Step]]
     ) -> Ints | None:
         """Strictly, the first of the finished star; else the best at any stage of its growth."""
         options, codes = self.options, self.table.codes[:, seed].astype(np.int32)
@@ -198,7 +210,7 @@ class Search:
         for step in grow_star(sample, self.judge, codes, start, width, criteria):
             star = step.star
             if len(self.trace.steps) < self.trace.max_steps:
-                steps.append((int(sample.origins[step.rival]), step))
+                steps.append((seed, int(sample.origins[step.rival]), step))
             if self.is_strict:
                 best = star.bars[0] if len(star.bars) else None
             elif star.facts[:, QUALITY].max(initial=-math.inf) > to_beat:
