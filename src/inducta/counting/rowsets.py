@@ -17,7 +17,19 @@ def as_set(chosen: Bools) -> Words:
 
 def members(rows: Words) -> Ints:
     """The rows of a set, in rising order."""
-    return np.flatnonzero(np.unpackbits(rows.view(np.uint8), bitorder="little").view(bool))
+    listed = np.empty(int(np.bitwise_count(rows).sum()), np.int64)
+    _list(rows, listed)
+    return listed
+
+
+@lean
+def _list(rows: Words, listed: Ints) -> None:
+    found = 0
+    for at, word in enumerate(rows):
+        while word:
+            listed[found] = 64 * at + lowest_one(word)
+            found += 1
+            word &= word - ONE
 
 
 def draw(rows: Words, keys: Words, weights: Floats, size: int) -> tuple[Ints, Floats]:

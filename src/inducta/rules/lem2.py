@@ -5,6 +5,7 @@ Numbers are handled as in its successor MLEM2, with a pair for each side of a th
 """
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -44,6 +45,8 @@ class Concept(NamedTuple):
 
 def lem2(table: Table, options: LEM2, trace: Trace) -> RuleSet:
     table.require_weight(2)
+    if table.stakes:  # costs do not alter an approximation; they apply to the votes afterwards
+        table = replace(table, weights=table.weights / np.array(table.stakes)[table.y], stakes=())
     whole, table = table, _without_faint_classes(table, trace)
     concepts = list(_concepts(table, options, trace))
     blocks, progress = _blocks(table), Progress(table, trace)
@@ -115,12 +118,13 @@ class Search:
             for at, kind, code, covered, block in self._best_pairs(bars, left):
                 pair = _as_bars(space, at, kind, code)
                 np.maximum(bars, pair, out=bars)
-                left, intruders = space.covered(pair, left), space.covered(pair, intruders)
+                intruders = space.covered(pair, intruders)
                 added.setdefault((at, kind), len(added))
                 added.setdefault((at, WHOLE), len(added))
                 story.add(pair, covered, block)
                 if not intruders.any():
                     break
+            left = space.covered(pair, left)  # only the last pair can have lost rows
         # Judged on the rows that are left, no drop is better than another, so the latest goes.
         in_order = sorted(parts_of(space, bars), key=lambda part: -added[part])
         truncate(Contest.on(space, judge, left | self.outside), bars, in_order)
