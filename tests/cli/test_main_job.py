@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -137,3 +138,11 @@ def test_light_commands_load_no_heavy_library(tmp_path):
         assert done.returncode == 0
         assert "cyclopts" in loaded
         assert not loaded & {"numba", "sklearn"}
+
+
+def test_columns_chosen_by_hand_are_kept_and_rows_keep_their_labels():
+    table = EXAMPLES / "contradiction.uk.tsv"
+    out = command("learn", "id3", table, "--minimize", "--attributes", "погода,вітер").out
+    minimized = out.split("Minimised table")[1].split("Model for")[0]
+    assert re.findall(r"^  (D\d)", minimized, re.MULTILINE) == ["D1", "D3", "D4", "D6"]
+    assert "погода" in out.split("could go")[0].splitlines()[-1]

@@ -19,6 +19,13 @@ class ClusterOptions:
     )
 
 
+@options
+class ClusterLearning(ClusterOptions):
+    max_distinct_rows: int | None = option(
+        None, "With --scheduler: the most distinct rows to hold before sampling.", low=10
+    )
+
+
 @contextmanager
 def connected(cluster: ClusterOptions) -> Iterator[Any]:
     """A client of the scheduler, or None if none was named."""

@@ -29,6 +29,7 @@ class ExportOptions:
     dialect: Dialect | None = option(None, "The database that SQL is for; by default sqlite.")
     table: str | None = option(None, "Give a whole SQL query on this table, not one expression.")
     max_depth: int | None = option(None, "Draw only so many levels of a tree.", low=0)
+    as_rules: bool = option(False, "First turn a tree into a list of rules with the same answers.")
 
 
 @options
@@ -47,6 +48,8 @@ def export(
     to = form.to or _ENDINGS.get(Path(form.output or "").suffix.lower(), "text")
     guard([model, counting.recount], [form.output])
     loaded = _loaded(model, counting, file)
+    if form.as_rules and hasattr(loaded, "as_rules"):
+        loaded = loaded.as_rules()
     text = loaded.export(to, dialect=form.dialect, table=form.table, max_depth=form.max_depth)
     dates = [repr(name) for name in loaded.tested if loaded.schema[name].kind == "date"]
     if to == "pmml" and dates:

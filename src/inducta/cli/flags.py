@@ -58,7 +58,8 @@ def _flag(
         negative=None if field.default is True or typed == bool | None else (),
         show_default=field.default is not None and field.default is not False,
     )
-    annotation = Annotated[field.metadata["typed_as"] or typed, about]  # type: ignore[valid-type]
+    typed = field.metadata["typed_as"] or typed
+    annotation = Annotated[typed, about]  # type: ignore[valid-type]
     return inspect.Parameter(
         field.name, inspect.Parameter.KEYWORD_ONLY, default=field.default, annotation=annotation
     )

@@ -1,10 +1,12 @@
 """`inducta learn METHOD TABLE`."""
 
 import json
-from typing import TYPE_CHECKING, Any
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from cyclopts import App
 
+from inducta.cli.cluster import ClusterLearning, connected
 from inducta.cli.flags import TableArgument, with_flags
 from inducta.cli.output import (
     ReportOptions,
@@ -17,12 +19,15 @@ from inducta.cli.output import (
     tracing,
 )
 from inducta.document import Section, plural
+from inducta.errors import InputError
 from inducta.learner import Learner
 from inducta.methods import METHODS
 from inducta.options import option, options
 from inducta.read.options import ColumnOptions, FileOptions
 
 if TYPE_CHECKING:
+    from inducta.comparison.held_out import Quality
+    from inducta.fitting import Fitted
     from inducta.model import Model
 
 ROWS_ON_SCREEN, ROWS_IN_FILE = 40, 100_000
@@ -52,48 +57,91 @@ def learn(
     steps: StepOptions,
     columns: ColumnOptions,
     file: FileOptions,
+    cluster: ClusterLearning,
 ) -> None:
-    from inducta.comparison.folds import Readable
-    from inducta.comparison.held_out import quality
-    from inducta.fitting import encode_for, fit
     from inducta.model.saved import to_json
-    from inducta.read import read_cases
 
     guard([table], [*output.paths(), output.save])
-    cases = read_cases(table, file, columns)
-    tell_reading(cases.summary, cases.notes)
-    by_hand = bool(columns.attributes)
-    with tracing("Learning", output.recording(steps, cases.X.height)) as trace:
-        encoded = encode_for(learner, cases.X, cases.y, cases.weights, row_names=cases.row_names)
-        fitted = fit(learner, encoded, trace, keep_attributes=by_hand)
-        contender = Readable(learner, by_hand)
-        scored = quality(
-            fitted.model, contender, encoded, cases.X, cases.weights, output.held_out, trace
-        )
-    model, minimization = fitted.model, fitted.minimization
+    job = _Job(table, learner, output, steps, columns, file)
+    with connected(cluster) as client:
+        learned = job.on_cluster(client, cluster.max_distinct_rows) if client else job.here()
+    model, minimization, scored = learned.fitted.model, learned.fitted.minimization, learned.quality
     tell(*model.origin.notes)
     if output.save:
         model.save(output.save)
     sections = [model_section(model), scored.section()]
-    data: dict[str, Any] = {
-        "method": learner.method,
-        "n_rules": model.n_rules,
-        "n_conditions": model.n_conditions,
-        "quality": scored.as_data(),
-        "model": json.loads(to_json(model)),
-    }
+    data: dict[str, Any] = {}
+    if output.json:
+        data = {
+            "method": learner.method,
+            "n_rules": model.n_rules,
+            "n_conditions": model.n_conditions,
+            "quality": scored.as_data(),
+            "model": json.loads(to_json(model)),
+            **({"minimization": minimization.as_data()} if minimization else {}),
+        }
     in_full = None
     if minimization:
-        data["minimization"] = minimization.as_data()
         in_full = [*minimization.sections(ROWS_IN_FILE), *sections] if output.output else None
         sections = [*minimization.sections(ROWS_ON_SCREEN), *sections]
-    title = f"{learner.method} on {cases.source}"
-    result = Result(title, sections, data, cases.summary, trace.working(), in_full)
+    title = f"{learner.method} on {learned.source}"
+    result = Result(title, sections, data, learned.summary, learned.working, in_full)
     if output.report:
         from inducta.report.write_ups import of_learning
 
-        result = result.written_up(of_learning(model, learner, scored, minimization), cases)
+        write_up = of_learning(model, learner, scored, minimization)
+        result = replace(result, write_up=write_up, sources=[learned.source], notes=learned.notes)
     deliver(result, output, steps)
+
+
+class _Learned(NamedTuple):
+    fitted: "Fitted"
+    quality: "Quality"
+    working: list[Section]
+    source: str
+    summary: Section
+    notes: tuple[str, ...]
+
+
+class _Job(NamedTuple):
+    table: str
+    learner: Learner
+    output: LearnOutput
+    steps: StepOptions
+    columns: ColumnOptions
+    file: FileOptions
+
+    def here(self) -> _Learned:
+        from inducta.comparison.folds import Readable
+        from inducta.comparison.held_out import plan_folds, quality
+        from inducta.fitting import encode_for, fit
+        from inducta.read import read_cases
+
+        cases, learner = read_cases(self.table, self.file, self.columns), self.learner
+        tell_reading(cases.summary, cases.notes)
+        told, by_hand = (cases.source, cases.summary, cases.notes), bool(self.columns.attributes)
+        with tracing("Learning", self.output.recording(self.steps, cases.X.height)) as trace:
+            table = encode_for(learner, cases.X, cases.y, cases.weights, row_names=cases.row_names)
+            folds = plan_folds(learner, table, cases.X, cases.weights, self.output.held_out)
+            del cases  # a big table's raw columns would otherwise double the peak memory
+            fitted = fit(learner, table, trace, by_hand)
+            scored = quality(fitted.model, Readable(learner, by_hand), table, folds, trace)
+        return _Learned(fitted, scored, trace.working(), *told)
+
+    def on_cluster(self, client: Any, max_rows: int | None) -> _Learned:
+        from inducta.cluster.folders import read_folder
+        from inducta.cluster.learning import fit_gathered, gather, gathered_scores
+        from inducta.comparison.held_out import Quality
+
+        if self.output.held_out:
+            raise InputError("--held-out needs the table on one machine. Use `inducta evaluate`.")
+        folder = read_folder(client, self.table, self.file, self.columns)
+        tell_reading(folder.summary, folder.notes)
+        with tracing("Learning", self.output.recording(self.steps, folder.rows)) as trace:
+            gathered = gather(self.learner, folder.partitions, max_rows)
+            fitted = fit_gathered(self.learner, gathered, trace, bool(self.columns.attributes))
+        scored = Quality(gathered_scores(fitted.model, gathered), None)
+        return _Learned(fitted, scored, trace.working(), self.table, folder.summary, folder.notes)
 
 
 def model_section(model: "Model") -> Section:

@@ -1,15 +1,17 @@
 """`inducta predict MODEL TABLE`."""
 
 import sys
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import nullcontext
+from functools import partial
 from pathlib import Path
-from typing import IO, TYPE_CHECKING
+from typing import IO, TYPE_CHECKING, Any
 
+from inducta.cli.cluster import ClusterOptions, connected
 from inducta.cli.flags import ModelArgument, TableArgument
 from inducta.cli.output import guard, tell
 from inducta.errors import InputError
-from inducta.files import replacing
+from inducta.files import PathLike, replacing
 from inducta.options import option, options
 from inducta.read.options import FileOptions
 
@@ -21,6 +23,8 @@ if TYPE_CHECKING:
 
 _ROWS_AT_ONCE = 20_000  # explanations are far longer than the rows that they explain
 _SHEET_ROWS = 1_048_576
+
+Answer = Callable[["Batch"], Iterable["pl.DataFrame"]]
 
 
 @options
@@ -38,7 +42,12 @@ class PredictOptions:
 
 
 def predict(
-    model: ModelArgument, table: TableArgument, /, wanted: PredictOptions, file: FileOptions
+    model: ModelArgument,
+    table: TableArgument,
+    /,
+    wanted: PredictOptions,
+    file: FileOptions,
+    cluster: ClusterOptions,
 ) -> None:
     """Answer each row of a table, as CSV in the same order."""
     from inducta.loading import load_for
@@ -49,14 +58,17 @@ def predict(
     if ending in (".xls", ".ods", ".arff", ".parquet", ".gz"):
         raise InputError(f"Cannot write {wanted.output}: use .csv, .tsv, .xlsx or .json.")
     as_json = wanted.json or ending == ".json"
-    with load_for(model, table, file) as (loaded, batches):
-        parts = (part for b in batches for part in _answered(loaded, b, wanted, table, as_json))
+    with connected(cluster) as client, load_for(model, table, file) as (loaded, batches):
+        answer = partial(_answered, loaded, wanted, table, as_json)
+        parts = (
+            _on_cluster(client, loaded, table, file, answer) if client else _here(batches, answer)
+        )
         if wanted.output and ending == ".xlsx" and not as_json:
             _write_sheet(parts, wanted.output)
             return
         with replacing(wanted.output) if wanted.output else nullcontext(sys.stdout.buffer) as out:
             if as_json:
-                _write_json(parts, out)
+                _write_json(parts, out, wanted.explain)
                 return
             is_screen = not wanted.output and sys.stdout.isatty()
             for number, part in enumerate(map(_inert, parts) if is_screen else parts):
@@ -65,8 +77,37 @@ def predict(
                 )
 
 
+def _here(batches: "Iterable[Batch]", answer: Answer) -> "Iterable[pl.DataFrame]":
+    for batch in batches:
+        tell(*batch.notes)
+        yield from answer(batch)
+
+
+def _on_cluster(
+    client: Any, model: "Model", table: str, file: FileOptions, answer: Answer
+) -> "Iterable[pl.DataFrame]":
+    from inducta.cluster.folders import parts_of
+    from inducta.cluster.running import in_order
+
+    shared = model, file, answer
+    for notes, parts in in_order(client, _answer_file, parts_of(client, table)[0], shared):
+        tell(*notes)
+        yield from parts
+
+
+def _answer_file(source: PathLike, shared: "tuple[Model, FileOptions, Answer]") -> Any:
+    from inducta.read import read_for_model
+
+    model, file, answer = shared
+    notes, parts = list[str](), list["pl.DataFrame"]()
+    for batch in read_for_model(source, model.schema, model.tested, file):
+        notes += batch.notes
+        parts += answer(batch)
+    return notes, parts
+
+
 def _answered(
-    model: "Model", batch: "Batch", wanted: PredictOptions, table: str, as_json: bool
+    model: "Model", wanted: PredictOptions, table: str, as_json: bool, batch: "Batch"
 ) -> "Iterable[pl.DataFrame]":
     import polars as pl
 
@@ -74,7 +115,6 @@ def _answered(
     from inducta.read.raw import RawTable
     from inducta.read.source import display_name
 
-    tell(*batch.notes)
     named = columns_named(
         wanted.carry, batch.cells.columns, RawTable(display_name(table)), "--carry"
     )
@@ -93,6 +133,7 @@ def _answered(
 def _answers(
     model: "Model", X: "pl.DataFrame", wanted: PredictOptions, as_json: bool
 ) -> "list[pl.Series]":
+    import msgspec
     import polars as pl
 
     from inducta.model.explaining import distinct_explanations
@@ -107,11 +148,9 @@ def _answers(
         columns += [pl.Series(f"P({label})", shares[:, at]) for at, label in enumerate(classes)]
     if wanted.explain:
         found, which = distinct_explanations(model, X)
-        texts = [each.as_data() if as_json else str(each) for each in found]
-        if as_json:
-            columns.append(pl.Series("explanation", [texts[at] for at in which], pl.Object))
-        else:
-            columns.append(pl.Series("explanation", texts, pl.String).gather(which))
+        texts = [msgspec.json.encode(each.as_data()) if as_json else str(each) for each in found]
+        kind = pl.Binary if as_json else pl.String  # JSON travels as bytes, to be written as it is
+        columns.append(pl.Series("explanation", texts, kind).gather(which))
     return columns
 
 
@@ -126,13 +165,16 @@ def _inert(part: "pl.DataFrame") -> "pl.DataFrame":
     ).rename(inert)
 
 
-def _write_json(parts: "Iterable[pl.DataFrame]", stream: IO[bytes]) -> None:
+def _write_json(parts: "Iterable[pl.DataFrame]", stream: IO[bytes], is_explained: bool) -> None:
     import msgspec
 
     encode, opening = msgspec.json.Encoder().encode, b"[\n"
     for part in parts:
         for some in part.iter_slices(_ROWS_AT_ONCE):
-            stream.write(opening + b",\n".join(map(encode, some.iter_rows(named=True))))
+            rows = list(some.iter_rows(named=True))
+            for row in rows if is_explained else ():
+                row["explanation"] = msgspec.Raw(row["explanation"])
+            stream.write(opening + b",\n".join(map(encode, rows)))
             opening = b",\n"
     stream.write(b"[]\n" if opening == b"[\n" else b"\n]\n")
 

@@ -9,6 +9,7 @@ from inducta.document import Cell, Section
 from inducta.errors import InputError
 from inducta.evaluation.evaluating import training_scores
 from inducta.evaluation.scores import Scores
+from inducta.learner import Learner
 from inducta.model import Model
 from inducta.table import Table
 from inducta.trace import Trace
@@ -41,7 +42,7 @@ class Quality:
             )
         width = 4 if training.costs else 3
         return Section(
-            "Quality", (), header[:width], [row[:width] for row in rows], closing=[closing]
+            "Quality", (), header[:width], [row[:width] for row in rows], closing=[closing.strip()]
         )
 
     def as_data(self) -> dict[str, Any]:
@@ -57,25 +58,27 @@ class Quality:
         return {"training": figures(self.training), "held_out": held_out}
 
 
-def quality(
-    model: Model,
-    contender: Readable,
-    table: Table,
-    X: Any,
-    weights: Any,
-    wanted: bool | None,
-    trace: Trace,
-) -> Quality:
-    """Cross-validate if that is wanted or, by default, if it is cheap and would mean something."""
-    training, rows = training_scores(model, table), sum(table.totals.rows)
-    budget = CHEAP_CELLS_FOR_SEARCH if isinstance(contender.learner, OptimalTree) else CHEAP_CELLS
+def plan_folds(
+    learner: Learner, table: Table, X: Any, weights: Any, wanted: bool | None
+) -> Folds | str:
+    """Folds if they are wanted or, by default, cheap and large enough; or else why not."""
+    rows = len(table.row_of_input)
+    budget = CHEAP_CELLS_FOR_SEARCH if isinstance(learner, OptimalTree) else CHEAP_CELLS
     if wanted is False:
-        return Quality(training, None)
-    if rows < (FOLDS if wanted else FEWEST_ROWS):
-        return Quality(training, None, "There are too few rows to hold some out.")
+        return ""
+    if table.copies.sum() < (FOLDS if wanted else FEWEST_ROWS):
+        return "There are too few rows to hold some out."
     if not wanted and rows * table.n_attributes > budget:
-        return Quality(training, None, "--held-out cross-validates.")
-    folds = Folds.deal(X, weights, table, FOLDS)
+        return "--held-out cross-validates."
+    return Folds.deal(X, weights, table, FOLDS)
+
+
+def quality(
+    model: Model, contender: Readable, table: Table, folds: Folds | str, trace: Trace
+) -> Quality:
+    training = training_scores(model, table)
+    if isinstance(folds, str):
+        return Quality(training, None, folds)
     try:
         results = [
             run_fold(contender, folds, fold, model.costs, trace.aside()) for fold in range(FOLDS)

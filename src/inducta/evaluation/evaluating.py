@@ -21,6 +21,7 @@ from inducta.table.judging import cost_matrix
 
 _CONDITIONS_SHOWN = 12
 _LONGEST_MERGED = 100
+_BLOCK = 1 << 20  # rows decoded at once
 
 
 def evaluate(
@@ -80,7 +81,8 @@ def evaluate_batches(
 
 
 def training_scores(model: Model, table: Table) -> Scores:
-    answers = model.decide(table.examples(model.tested).rows)
+    blocks = (slice(start, start + _BLOCK) for start in range(0, table.n_rows, _BLOCK))
+    answers = np.concatenate([model.decide(table.examples(model.tested, b).rows) for b in blocks])
     return Scores.of(table.y, answers, table.weights, table.n_classes, model.costs)
 
 

@@ -89,30 +89,40 @@ class Tree(Model):
 
         An inner node needs a rule, after those beneath it, only if it answers unlike its parent.
         """
-        nodes, order = self.nodes, sorted(range(len(self.nodes)), key=self._after_descendants)
+        nodes, premises = self.nodes, [tuple[Condition, ...]()]
+        for at in range(1, len(nodes)):
+            premises.append(merged((*premises[nodes[at].parent], self.branch(at))))
         left = [node.counts for node in nodes]  # the rows that no earlier rule took
         rules = []
-        for at in order[:-1]:
-            node, taken = nodes[at], left[at]
+        for at in self._bottom_up()[:-1]:
+            node, passed_up = nodes[at], nodes[at].counts
             if not self.children[at] or node.answer != nodes[node.parent].answer:
-                rules.append(Rule(merged(self.path(at)), node.answer, taken))
-                while (at := nodes[at].parent) >= 0:
-                    left[at] = taken and (counts := left[at]) and counts.without(taken)
+                rules.append(Rule(premises[at], node.answer, left[at]))
+            else:  # the rows that stop here fall through to the parent's rule
+                passed_up = passed_up and (stopped := left[at]) and passed_up.without(stopped)
+            above = left[node.parent]
+            left[node.parent] = above and passed_up and above.without(passed_up)
         default = Rule((), nodes[0].answer, left[0])
         shared = {field.name: getattr(self, field.name) for field in fields(Model)}
         return RuleSet(**shared, rules=tuple(rules), default=default)
 
-    def _after_descendants(self, position: int) -> tuple[int, int]:
-        last = position
-        while self.children[last]:
-            last = self.children[last][-1]
-        return last, -position
+    def _bottom_up(self) -> list[int]:
+        """The nodes in printed order, but with each after its descendants."""
+        order, waiting = [], [0]
+        while waiting:
+            order.append(waiting.pop())
+            waiting += self.children[order[-1]]
+        return order[::-1]
 
     @cached_property
     def importances(self) -> dict[str, float]:
-        """Each attribute's share of the entropy that the tree's splits remove from its rows."""
-        nothing = (0.0,) * len(self.schema.classes)
-        weights = np.array([node.counts.weights if node.counts else nothing for node in self.nodes])
+        """Each attribute's share of the entropy that the tree's splits remove from its rows.
+
+        All are zero if an edit has left some nodes without counts.
+        """
+        if not all(node.counts for node in self.nodes):
+            return dict.fromkeys(self.schema.names, 0.0)
+        weights = np.array([node.counts.weights for node in self.nodes if node.counts])
         gains = dict.fromkeys(self.schema.names, 0.0)
         for position, children in enumerate(self.children):
             if children:

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from inducta import limits
 from inducta.document import Section, plural
+from inducta.errors import InputError
 from inducta.files import PathLike
 from inducta.options import check
 from inducta.read.column import SAMPLE_ROWS, Column, Habits
@@ -37,6 +38,8 @@ class Cases:
     summary: Section
     """How the table was read."""
     notes: tuple[str, ...]
+    label: str | None
+    """The column that names the rows."""
 
 
 def read_table(
@@ -104,7 +107,7 @@ def read_cases(
             "Leave such a column out with --ignore, or name the rows by it with --id."
         )
     summary = summarise(table, X, y, classless, label, roles.weight, left_out)
-    return Cases(table.name, X, y, weights, row_names, summary, tuple(table.notes))
+    return Cases(table.name, X, y, weights, row_names, summary, tuple(table.notes), label)
 
 
 def weights_in(column: Column) -> NDArray[np.float64]:
@@ -140,9 +143,14 @@ def _label(found: dict[str, Column], roles: Roles) -> str | None:
     if name is None or not any(found[other].cells.count() for other in others):
         return None
     column = found[name]
-    if len(column.cells) < _FEWEST_LABELLED_ROWS or name in roles.left_out:
+    if len(column.cells) < _FEWEST_LABELLED_ROWS:
         return None
-    cells = typed(column)
+    try:
+        cells = typed(column)
+    except InputError:
+        if name in roles.left_out:  # what is wrong with it does not matter
+            return None
+        raise
     if cells.dtype.is_numeric():
         is_counter = not cells.has_nulls() and cells[0] in (0, 1) and (cells.diff() == 1).all()
         return name if is_counter else None

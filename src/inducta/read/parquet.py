@@ -3,6 +3,8 @@
 import json
 import re
 from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -15,11 +17,33 @@ BATCH_CELLS = 2**21
 _UNNAMED_INDEX = re.compile(r"__index_level_\d+__|__null_dask_index__")
 
 
-def read_parquet(path: Path, table: RawTable) -> Iterator[Chunk]:
+@dataclass(frozen=True)
+class FolderPart:
+    """One file of a folder, read alone but with the columns that the folders' names give it."""
+
+    folder: Path
+    file: Path
+
+    def __fspath__(self) -> str:
+        return str(self.folder)
+
+    def __str__(self) -> str:
+        return str(self.file)
+
+
+def layout_of(part: FolderPart) -> tuple[list[str], int]:
+    """Its columns and its number of rows."""
+    table = RawTable(str(part))
+    with _refusing_damage(table, 1):
+        rows = _scan([part.file], part.folder, table)
+        return list(rows.collect_schema()), rows.select(pl.len()).collect().item()
+
+
+def read_parquet(path: Path, table: RawTable, only: Path | None = None) -> Iterator[Chunk]:
     table.unit, table.stores_numbers, table.has_schema = "row", True, True
-    files = _files(path, table)
+    files = [only] if only else files_in(path, table)
     table.form.append("Parquet" if len(files) == 1 else f"{len(files):,} Parquet files")
-    try:
+    with _refusing_damage(table, len(files)):
         rows = _scan(files, path, table)
         width, height = len(rows.collect_schema()), rows.select(pl.len()).collect().item()
         table.check_size(width, height)
@@ -27,13 +51,19 @@ def read_parquet(path: Path, table: RawTable) -> Iterator[Chunk]:
         for start in range(0, max(height, 1), step):
             cells = rows.slice(start, step).collect()
             yield Chunk(cells, np.arange(start + 1, start + cells.height + 1))
+
+
+@contextmanager
+def _refusing_damage(table: RawTable, n_files: int) -> Iterator[None]:
+    try:
+        yield
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
-        cause = "its files differ in their columns, or one is" if len(files) > 1 else "the file is"
+        cause = "its files differ in their columns, or one is" if n_files > 1 else "the file is"
         detail = str(error).partition("\n")[0][:150]
         raise table.error(f"{cause} not Parquet or damaged ({detail}).") from error
 
 
-def _files(path: Path, table: RawTable) -> list[Path]:
+def files_in(path: Path, table: RawTable) -> list[Path]:
     if not path.is_dir():
         return [path.absolute()]
     files = [

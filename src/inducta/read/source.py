@@ -49,7 +49,7 @@ def read_chunks(source: PathLike, table: RawTable, file: FileOptions) -> Iterato
     if source != "-" and Path(source).is_dir():
         from inducta.read.parquet import read_parquet
 
-        yield from read_parquet(Path(source), table)
+        yield from read_parquet(Path(source), table, getattr(source, "file", None))
         return
     with opened(source, table) as stream:
         start, stream = _peek(stream, 2**16)

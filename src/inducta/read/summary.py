@@ -7,7 +7,7 @@ import polars as pl
 from inducta.document import Cell, Section, plural
 from inducta.read.raw import RawTable, listed, quoted
 
-_MOST_COLUMNS = 40
+MOST_COLUMNS = 40
 
 
 def summarise(
@@ -32,12 +32,14 @@ def summarise(
         lines.append(f"Weights: {quoted(weight)}.")
     columns = X.get_columns()
     rows: list[list[Cell]] = [
-        [cells.name, _kind(cells), _count_values(cells), cells.null_count()]
-        for cells in columns[:_MOST_COLUMNS]
+        [cells.name, kind_of(cells), _count_values(cells), cells.null_count()]
+        for cells in columns[:MOST_COLUMNS]
     ]
     closing = []
-    if rest := columns[_MOST_COLUMNS:]:
-        kinds = ", ".join(f"{count:,} {kind}" for kind, count in Counter(map(_kind, rest)).items())
+    if rest := columns[MOST_COLUMNS:]:
+        kinds = ", ".join(
+            f"{count:,} {kind}" for kind, count in Counter(map(kind_of, rest)).items()
+        )
         blanks = plural(sum(cells.null_count() for cells in rest), "blank")
         closing.append(f"And {plural(len(rest), 'more column')} ({kinds}), with {blanks}.")
     for why in dict.fromkeys(left_out.values()):
@@ -46,7 +48,7 @@ def summarise(
     return Section("Table", lines, ("column", "type", "values", "blanks"), rows, closing=closing)
 
 
-def _kind(cells: pl.Series) -> str:
+def kind_of(cells: pl.Series) -> str:
     if cells.dtype.is_numeric():
         return "number"
     return "date" if cells.dtype.is_temporal() else "category"
@@ -55,4 +57,4 @@ def _kind(cells: pl.Series) -> str:
 def _count_values(cells: pl.Series) -> int | None:
     if isinstance(cells.dtype, pl.Enum):
         return len(cells.dtype.categories)
-    return cells.n_unique() - cells.has_nulls() if _kind(cells) == "category" else None
+    return cells.n_unique() - cells.has_nulls() if kind_of(cells) == "category" else None

@@ -92,11 +92,14 @@ class Table:
     def row_name(self, row: int) -> str:
         return self.input_name(int(self.first_inputs[row]))
 
-    def examples(self, names: Iterable[str]) -> Examples:
+    def examples(self, names: Iterable[str], rows: slice = slice(None)) -> Examples:
         """The rows with the named attributes, in the form on which a model can be recounted."""
         positions = {name: self.schema.positions[name] for name in names}
-        columns = {name: self.levels[at].decode(self.codes[at]) for name, at in positions.items()}
-        return Examples(Rows(self.n_rows, columns), self.y, self.weights, self.copies)
+        columns = {
+            name: self.levels[at].decode(self.codes[at, rows]) for name, at in positions.items()
+        }
+        y = self.y[rows]
+        return Examples(Rows(len(y), columns), y, self.weights[rows], self.copies[rows])
 
     def take(self, rows: Ints) -> "Table":
         """Only these rows, given in rising order."""

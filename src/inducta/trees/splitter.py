@@ -38,7 +38,8 @@ class Splitter:
         table, scores = self.table, self._unscored.copy()
         inherited, rows = node.inheritance or ([], node.rows)
         cells = len(rows) * table.n_attributes
-        y, weights = in_parallel(lambda array: array.take(rows), (table.y, table.weights), cells)
+        labels: list[Any] = [table.y, table.weights]
+        y, weights = in_parallel(lambda array: array.take(rows), labels, cells)
         room = min(len(node.rows), self._widest) * table.n_attributes * table.n_classes
         n_batches = len(inherited) or max(threads_for(cells), 1 + room // _TALLY_CELLS)
         keeps = self._is_whole and len(node.rows) > 4 * self._widest + 500 and room < _TALLY_CELLS

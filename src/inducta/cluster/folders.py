@@ -1,0 +1,135 @@
+"""A folder of Parquet files, read on the workers as one machine would read it whole."""
+
+from collections import Counter
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from inducta.cluster.partitions import Partition
+from inducta.cluster.running import in_order
+from inducta.document import Cell, Section, plural
+from inducta.errors import InputError
+from inducta.model.frames import Column
+from inducta.read import Cases, ColumnOptions, FileOptions, read_cases
+from inducta.read.parquet import FolderPart, files_in, layout_of
+from inducta.read.raw import RawTable, listed, quoted
+from inducta.read.summary import MOST_COLUMNS, kind_of
+from inducta.read.text import usual_spellings
+
+_SPELLINGS_COMPARED = 100_000  # in a column of one file; one with more is no category to learn from
+_NOTES_SHOWN = 20
+
+
+@dataclass(frozen=True)
+class Folder:
+    partitions: list[Any]
+    rows: int
+    summary: Section
+    notes: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class _Reading:
+    file: FileOptions
+    columns: ColumnOptions
+
+    def cases(self, part: FolderPart) -> Cases:
+        return read_cases(part, self.file, self.columns)
+
+
+@dataclass(frozen=True)
+class _Glance:
+    """What the account of the whole table needs from one file."""
+
+    rows: int
+    target: str
+    label: str | None
+    kinds: dict[str, str]
+    filled: Counter[str]
+    spellings: Counter[tuple[str, str]]
+    notes: tuple[str, ...]
+
+
+def parts_of(client: Any, source: str) -> tuple[list[FolderPart], list[str]]:
+    """The files that have rows, or else the first; and the table's columns."""
+    path = Path(source).absolute()
+    if not (path.is_dir() or path.suffix.lower() in (".parquet", ".pq")):
+        raise InputError(f"{source}: --scheduler needs a folder of Parquet files.")
+    parts = [FolderPart(path, file) for file in files_in(path, RawTable(source))]
+    layouts = list(in_order(client, lambda part, _: layout_of(part), parts, None))
+    for part, (names, _) in zip(parts, layouts, strict=True):
+        if names != layouts[0][0]:
+            raise InputError(f"{part}: its columns differ from those of {parts[0]}.")
+    filled = [part for part, (_, height) in zip(parts, layouts, strict=True) if height]
+    return filled or parts[:1], layouts[0][0]
+
+
+def read_folder(client: Any, source: str, file: FileOptions, columns: ColumnOptions) -> Folder:
+    from dask import delayed
+
+    parts, names = parts_of(client, source)
+    (first,) = in_order(client, _glance, parts[:1], _Reading(file, columns))
+    reading = _Reading(file, replace(columns, id=first.label or "", target=first.target))
+    rows, kinds, notes = 0, dict[str, str](), dict[str, None]()
+    filled, spellings = Counter[str](), Counter[tuple[str, str]]()
+    for glance in in_order(client, _glance, parts, reading):
+        rows, kinds = rows + glance.rows, glance.kinds | kinds
+        filled.update(glance.filled)
+        spellings.update(glance.spellings)
+        notes |= dict.fromkeys(glance.notes[: _NOTES_SHOWN - len(notes)])
+    changes = {}
+    for name in [*kinds, first.target]:
+        counts = ((value, n) for (column, value), n in spellings.items() if column == name)
+        if found := usual_spellings(counts, file.case):
+            changes[name] = found
+            notes[f"Column {quoted(name)}: {listed(found)} take their usual spelling."] = None
+    attributes = [name for name in names if name in kinds]
+    read = partial(_partition, reading, attributes, changes)
+    lines = [
+        f"{source}: {plural(len(parts), 'Parquet file')}, read on the cluster.",
+        f"{plural(rows, 'row')}, {plural(len(attributes), 'attribute')}.",
+        f"Target: {quoted(first.target)}.",
+        *([f"Row labels: {quoted(first.label)}, not learned from."] if first.label else []),
+    ]
+    grid: list[list[Cell]] = [[name, kinds[name], rows - filled[name]] for name in attributes]
+    others = [name for name in names if name not in (*attributes, first.target, first.label)]
+    closing = [f"Not learned from: {listed(others, 10)}."] if others else []
+    summary = Section(
+        "Table", lines, ("column", "type", "blanks"), grid[:MOST_COLUMNS], (), closing
+    )
+    return Folder([delayed(partial(read, part))() for part in parts], rows, summary, tuple(notes))
+
+
+def _glance(part: FolderPart, reading: _Reading) -> _Glance:
+    cases = reading.cases(part)
+    assert cases.y is not None
+    spellings = Counter[tuple[str, str]]()
+    for cells in [*cases.X, cases.y]:
+        if cells.dtype == pl.String and cells.n_unique() <= _SPELLINGS_COMPARED:
+            counts = cells.drop_nulls().alias("value").value_counts().iter_rows()
+            spellings.update({(cells.name, value): n for value, n in counts})
+    kinds = {cells.name: kind_of(cells) for cells in cases.X}
+    filled = Counter({cells.name: cells.count() for cells in cases.X})
+    notes = tuple(note for note in cases.notes if "empty column" not in note)  # others may fill it
+    return _Glance(cases.X.height, cases.y.name, cases.label, kinds, filled, spellings, notes)
+
+
+def _partition(
+    reading: _Reading, attributes: list[str], changes: dict[str, dict[str, str]], part: FolderPart
+) -> Partition:
+    cases = reading.cases(part)
+    assert cases.y is not None
+    *X, y = (
+        cells.replace(changes[cells.name])
+        if cells.name in changes and cells.dtype == pl.String
+        else cells
+        for cells in [*cases.X, cases.y]
+    )
+    found = Partition.of(pl.DataFrame(X), y, cases.weights)
+    assert found is not None
+    blank = Column("category", np.full(len(found.weights), -1, np.int32))
+    return replace(found, columns={name: found.columns.get(name, blank) for name in attributes})

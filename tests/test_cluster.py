@@ -1,0 +1,187 @@
+"""On a real cluster of worker processes, on loopback."""
+
+import json
+import os
+import signal
+from collections import Counter
+from functools import partial
+
+import dask
+import dask.dataframe as dd
+import numpy as np
+import pandas as pd
+import polars as pl
+import pytest
+from distributed import Client, LocalCluster
+
+import inducta
+from inducta import C45Classifier, CARTClassifier, ID3Classifier, InputError
+from inducta.table import encode
+from tests.support import EXAMPLES, command, random_table
+
+pytestmark = pytest.mark.xdist_group("cluster")
+
+
+@pytest.fixture(scope="module")
+def client():
+    settings = {"host": "127.0.0.1", "dashboard_address": None, "threads_per_worker": 1}
+    with (
+        dask.config.set({"distributed.comm.timeouts.connect": "8s"}),  # spent on a killed peer
+        LocalCluster(n_workers=2, **settings) as cluster,
+        Client(cluster) as connected,
+    ):
+        yield connected
+
+
+def both_ways(X, y, parts=7):
+    frame = X.with_columns(y).to_pandas()
+    lazy = dd.from_pandas(frame, npartitions=parts)
+    return (frame[X.columns], frame[y.name]), (lazy[X.columns], lazy[y.name])
+
+
+def continuous(rows, seed=0):
+    rng = np.random.default_rng(seed)
+    X = pl.DataFrame({"a": rng.normal(size=rows), "b": rng.normal(size=rows).round(1)})
+    y = np.where((X["a"].to_numpy() > 0.3) ^ (rng.random(rows) < 0.1), "yes", "no")
+    return X, pl.Series("class", y).scatter(range(0, rows, rows // 20), "odd")
+
+
+@pytest.mark.parametrize(
+    "name", [n for n in dir(inducta) if n.endswith("Classifier") and "Version" not in n]
+)
+def test_the_model_equals_the_one_machine_model(client, name):
+    X, y = random_table(0, rows=1500)
+    whole, parts = both_ways(X.sort("c1", "n3", nulls_last=True), y)  # some parts are all blank
+    kind = getattr(inducta, name)
+    assert kind().fit(*parts).model_ == kind().fit(*whole).model_
+
+
+@pytest.mark.parametrize("learner", [CARTClassifier(max_depth=4), ID3Classifier(max_depth=3)])
+def test_bins_and_exact_numbers_are_the_same_too(client, learner):
+    whole, parts = both_ways(*continuous(60_000))
+    assert learner.fit(*parts).model_ == learner.fit(*whole).model_
+
+
+def test_weights_costs_minimising_and_empty_partitions(client):
+    X, y = random_table(1, rows=600)
+    frame = X.with_columns(y, w=np.arange(600) % 4, at=np.arange(600)).to_pandas()
+    lazy = dd.from_pandas(frame, npartitions=6)
+    models = []
+    for rows in (frame, lazy):
+        rows = rows[rows["at"] >= 150]
+        tree = C45Classifier(
+            minimize=True, class_weight={"k1": 2}, costs="actual k0, predicted k1: 3"
+        )
+        models.append(tree.fit(rows[X.columns], rows["class"], rows["w"]).model_)
+    assert models[0] == models[1]
+
+
+def test_a_sample_is_searched_and_every_row_is_recounted(client):
+    X, y = continuous(40_000)
+    _, parts = both_ways(X, y)
+    model = CARTClassifier(max_depth=3, max_distinct_rows=2000).fit(*parts).model_
+    table = encode(X, y, exact=True)
+    assert model.recount(table.examples(model.tested), table.decider) == model
+    assert sum(model.totals.rows) == 40_000
+    assert (model.predict(X) == y.to_numpy()).mean() > 0.89
+    sampled = int(
+        model.origin.notes[-1].split("stratified sample of ")[1].split()[0].replace(",", "")
+    )
+    assert sampled == pytest.approx(2000 + 19, abs=10)
+
+
+def die_once(marker, part):
+    if part.index[0] > 0 and not marker.exists():
+        marker.touch()
+        os.kill(os.getpid(), signal.SIGKILL)
+    return part
+
+
+def die_on_second_reading(folder, part):
+    """The survey reads each partition first, so this strikes while rows are being counted."""
+    seen = folder / str(part.index[0])
+    if seen.exists():
+        return die_once(folder / "killed", part)
+    seen.touch()
+    return part
+
+
+@pytest.mark.parametrize("max_rows", [None, 500])
+def test_a_killed_worker_loses_nothing_and_counts_nothing_twice(client, tmp_path, max_rows):
+    X, y = random_table(2, rows=6000)
+    _, (lazy, labels) = both_ways(X, y, 12)
+    dying = lazy.map_partitions(partial(die_on_second_reading, tmp_path), meta=lazy._meta)
+    tree = C45Classifier(max_distinct_rows=max_rows)
+    model = tree.fit(dying, labels).model_
+    assert (tmp_path / "killed").exists()
+    assert dict(zip(model.schema.classes, model.totals.rows, strict=True)) == Counter(y)
+    assert model == tree.fit(lazy, labels).model_
+    client.wait_for_workers(2)
+
+
+def test_prediction_is_lazy_and_keeps_the_index(client):
+    whole, parts = both_ways(*random_table(3, rows=300))
+    tree = C45Classifier().fit(*whole)
+    expected = pd.Series(tree.predict(whole[0]), name="prediction")
+    assert tree.predict(parts[0]).compute().to_dict() == expected.to_dict()
+    assert (tree.predict_proba(parts[0]).compute().to_numpy() == tree.predict_proba(whole[0])).all()
+
+
+def test_classes_must_come_in_the_same_partitions(client):
+    whole, parts = both_ways(*random_table(3))
+    with pytest.raises(InputError, match="y must be a Dask series"):
+        C45Classifier().fit(parts[0], whole[1])
+
+
+@pytest.fixture
+def folder(tmp_path):
+    X, y = random_table(4, rows=900)
+    frame = X.with_columns(y, pl.col("c1").replace("p", "pale")).sort("c1", "c0")
+    frame = frame.with_columns(frame["c1"].scatter(frame["c1"].eq("pale").arg_true()[:60], "PALE"))
+    (tmp_path / "table").mkdir()
+    for number, part in enumerate([frame[:0], *frame.iter_slices(60)]):
+        part.write_parquet(tmp_path / f"table/part.{number}.parquet")
+    return tmp_path / "table"
+
+
+def test_the_commands_on_a_folder(client, folder, tmp_path):
+    there = ["--scheduler", client.scheduler.address]
+    one, many = tmp_path / "one.json", tmp_path / "many.json"
+    assert command("learn", "c45", folder, "--save", one).status == 0
+    learned = command("learn", "c45", folder, "--save", many, *there)
+    assert learned.status == 0, learned.err
+    assert "900 rows" in learned.err
+    assert many.read_bytes() == one.read_bytes()
+    flags = ["predict", one, folder, "--probabilities", "--carry", "c0", "--explain", "--json"]
+    assert command(*flags, *there).out == command(*flags).out
+    sampled = command("learn", "c45", folder, "--max-distinct-rows", 100, "--json", *there)
+    assert "stratified sample" in sampled.err
+    assert sum(json.loads(sampled.out)["model"]["totals"]["rows"]) == 900
+
+
+def test_columns_in_the_names_of_folders(client, tmp_path):
+    X, y = random_table(5, rows=300, blanks=0)
+    X.with_columns(y).write_parquet(tmp_path / "table", partition_by="c0")
+    flags = ["learn", "id3", tmp_path / "table", "--target", "class", "--no-held-out"]
+    assert command(*flags, "--scheduler", client.scheduler.address).out == command(*flags).out
+
+
+def test_compare_spreads_its_folds(client):
+    flags = ["compare", EXAMPLES / "laptops.csv", "--methods", "id3,c45", "--json"]
+    before = len(client.get_task_stream())
+    here, there = (
+        json.loads(command(*flags, *more).out)
+        for more in ([], ["--scheduler", client.scheduler.address])
+    )
+    for result in (here, there):
+        for method in result["methods"]:
+            del method["seconds"]
+    assert there == here
+    assert len(client.get_task_stream()) >= before + 15
+
+
+def test_a_bad_file_on_a_worker_is_a_short_message(client, folder):
+    (folder / "part.3.parquet").write_bytes(b"PAR1 and nothing more")
+    status, _, err = command("learn", "c45", folder, "--scheduler", client.scheduler.address)
+    assert status == 2
+    assert "part.3.parquet" in err.splitlines()[-1]
