@@ -44,6 +44,7 @@ def test_ways_of_typing_one_rule(text):
         ("x<-1", "x < -1"),
         ("65 >= x > 18", "18 < x <= 65"),
         ("x IS NULL", "x is missing"),
+        ("(n > 1 or missing) and x = a", "(n > 1 or missing) and x = a"),
         ("x NOT IN {a, b,} OR MISSING", "x not in {a, b} or missing"),
         ("years in job > 3", '"years in job" > 3'),
         ("state = not married", 'state = "not married"'),

@@ -12,7 +12,7 @@ from inducta.model.spelling import to_moment
 KINDS = ["tree", "first", "vote", "points"]
 WORDS = ["a", "B", "b", "light rain", "nuts, bolts", "м'ясо", '2 "inch"', "0<=X<200", "R&D <new>"]
 WORDS += ["<script>", "007", "NA", "a or missing", "x\\y", "100%", "=1+1", "'; --", "{v}", "a\nb"]
-NAMES = ["age", "select", "вік", "a b", 'q"x', "o'k", "class", "<b>", "1st", "a.b"]
+NAMES = ["age", "select", "вік", "a b", 'q"x', "o'k", "class", "<b>", "(1st)", "a.b"]
 BOUNDS = [-2.5, 0.0, 3e-7, 0.1, 1.0000000000000002, 7.0, 1e9]
 DAYS = [86_400.0 * day for day in (19_000, 19_001, 19_400)]
 

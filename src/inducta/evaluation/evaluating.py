@@ -13,6 +13,7 @@ from inducta.limits import MAX_CLASSES
 from inducta.model import Label, Model, Rule, RuleSet, Tree
 from inducta.model.condition import merged
 from inducta.model.frames import Frame
+from inducta.model.printing import show_votes
 from inducta.model.rows import UNSEEN, Rows, match
 from inducta.model.spelling import spell
 from inducta.table import Table
@@ -104,7 +105,11 @@ def _outcomes(model: Model) -> Iterator[tuple[str, Label]]:
     """The text and answer of each node, or of each rule and then the default."""
     if isinstance(model, RuleSet):
         for rule in model.rules:
-            yield str(rule), rule.answer
+            if model.combine == "points":
+                points = show_votes(rule.votes, model.schema.classes, signed=True)
+                yield f"if {rule.premise} then {points}", rule.answer
+            else:
+                yield str(rule), rule.answer
         yield f"if no rule fits then {spell(model.default.answer)}", model.default.answer
     elif isinstance(model, Tree):
         for at, node in enumerate(model.nodes):

@@ -1,5 +1,6 @@
 """A test on one attribute."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from math import inf
 from typing import Literal
@@ -109,6 +110,18 @@ class Condition:
 
     def __repr__(self) -> str:
         return f"Condition({str(self)!r})"
+
+
+def conjunction(conditions: Sequence[Condition]) -> str:
+    """The conditions joined by `and`, with brackets to show what each `or missing` belongs to."""
+    texts = [str(condition) for condition in conditions]
+    if len(texts) > 1:
+        pairs = zip(conditions, texts, strict=True)
+        texts = [
+            f"({text})" if c.or_missing and text.endswith(" or missing") else text
+            for c, text in pairs
+        ]
+    return " and ".join(texts)
 
 
 def merged(conditions: tuple[Condition, ...]) -> tuple[Condition, ...]:

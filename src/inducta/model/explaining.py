@@ -9,7 +9,7 @@ import numpy as np
 
 from inducta.arrays import Bools, Floats, Ints
 from inducta.model.base import Model
-from inducta.model.condition import Condition
+from inducta.model.condition import Condition, conjunction
 from inducta.model.frames import Frame
 from inducta.model.printing import show_counts, show_votes
 from inducta.model.rows import BLANK, UNSEEN, Rows, column_positions
@@ -154,7 +154,7 @@ class _Explainer:
         return found, which
 
     def _by_path(self, tree: Tree, stop: int, path: Sequence[Condition]) -> Iterator[str]:
-        node, way = tree.nodes[stop], " and ".join(map(str, path))
+        node, way = tree.nodes[stop], conjunction(path)
         answer = spell(node.answer) + show_counts(node.counts, self.classes)[1:]
         if not (children := tree.children[stop]):
             yield f"{way} -> {answer}" if way else f"always {answer}"

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from operator import add
 
-from inducta.model.condition import Condition
+from inducta.model.condition import Condition, conjunction
 from inducta.model.schema import Label
 from inducta.model.spelling import spell
 
@@ -42,7 +42,7 @@ class Rule:
 
     @property
     def premise(self) -> str:
-        return " and ".join(map(str, self.conditions)) or "always"
+        return conjunction(self.conditions) or "always"
 
     def __str__(self) -> str:
         return f"if {self.premise} then {spell(self.answer)}"

@@ -13,7 +13,7 @@ KEYWORDS = frozenset(
     ["and", "or", "not", "in", "is", "if", "then", "else", "elif", "otherwise", "missing", "always"]
 )
 _SYNTAX = re.compile(
-    r"""[=<>!{}\[\],"#:;\\≤≥≠→]|^ | $|  |^$|^\.\.\.$"""
+    r"""[=<>!{}\[\],"#:;\\≤≥≠→]|^[ (]| $|  |^$|^\.\.\.$"""
     r"""|(^| )['‘“]"""  # would open a quotation
     r"""|^(vote )?[-+.0-9]\S* (points? |votes? )?for( |$)""",  # would be votes or points
     re.IGNORECASE,

@@ -9,6 +9,7 @@ from inducta.arrays import Floats
 from inducta.document import Cell, Section, plural, show_cell
 from inducta.measures import GINI, impurity
 from inducta.model import Counts
+from inducta.model.condition import conjunction
 from inducta.model.printing import show_counts
 from inducta.model.spelling import spell
 from inducta.table import Table
@@ -23,9 +24,9 @@ def place(table: Table, node: Bud) -> str:
     path = []
     while (parent := node.parent) and parent.split:
         conditions = parent.split.conditions(table.levels[parent.split.attribute])
-        path.append(str(conditions[parent.children.index(node)]))
+        path.append(conditions[parent.children.index(node)])
         node = parent
-    return " and ".join(reversed(path)) or "the root"
+    return conjunction(path[::-1]) or "the root"
 
 
 def node_step(

@@ -101,8 +101,6 @@ class Vocabulary:
             return None
         if self._sample and (column := self._sample.attribute(name)):
             return column
-        if name.startswith("(") and ")" not in name:
-            raise Mistake(line, "conditions take no brackets. Write: age > 40 and colour = red")
         if not declared and self._sample:
             hint = suggest(name, self._sample.names)
             raise Mistake(line, f"the table has no column {str(name)!r}. {hint}")
