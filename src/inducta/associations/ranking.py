@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-import polars as pl
 
 from inducta.arrays import Floats, Ints
 from inducta.associations.options import Measure
@@ -62,10 +61,9 @@ class Ranking:
         if len(merits := rules.measure(self.by, self.total)) > self.size:
             enough = np.partition(merits, -self.size)[-self.size]
             rules = rules.take(np.flatnonzero(merits >= enough))
-        measures: list[Measure] = [self.by, "confidence", "support"]
-        keys = pl.DataFrame({name: rules.measure(name, self.total) for name in measures})
-        order = keys.with_row_index().sort(keys.columns, descending=True, maintain_order=True)
-        return rules.take(order["index"].to_numpy()[: self.size])
+        measures: list[Measure] = ["support", "confidence", self.by]  # the last key sorts first
+        order = np.lexsort([-rules.measure(name, self.total) for name in measures])
+        return rules.take(order[: self.size])
 
 
 def _joined(parts: Sequence[Rules]) -> Rules:
