@@ -109,7 +109,9 @@ class Search:
         self.space, self.rivals = Space.of(table).against(is_rival), as_set(is_rival)
         self.everyone = self.space.everyone()
         self.totals, self.untried = self.space.weigh(self.everyone), self.everyone.copy()
-        doubt, doubt_per_term = doubts(options.caution, sum(table.totals.weights))
+        doubt, doubt_per_term = doubts(
+            options.caution, sum(table.totals.weights), table.n_attributes
+        )
         longest = int(options.max_length or NO_LIMIT)
         self.judge = Judge(PESSIMISTIC, True, 0.0, doubt, doubt_per_term, max_length=longest)
         self.side_size = table.n_rows if options.textbook else int(options.sample_size) // 2

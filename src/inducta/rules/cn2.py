@@ -162,7 +162,7 @@ def _judge(table: Table, options: CN2, level: float) -> Judge:
     in_paper = "entropy" if options.ordered else "laplace"
     measure = MEASURES[options.quality or (in_paper if options.textbook else "pessimistic")]
     caution = options.caution if level and measure == PESSIMISTIC else 0
-    doubt, doubt_per_term = doubts(caution, sum(table.totals.weights))
+    doubt, doubt_per_term = doubts(caution, sum(table.totals.weights), table.n_attributes)
     return Judge(
         measure,
         has_target=not options.ordered,

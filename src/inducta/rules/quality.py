@@ -28,12 +28,14 @@ def critical_value(significance: float, degrees: int) -> float:
     return float(chdtri(degrees, 1 - significance)) if significance else 0.0
 
 
-def doubts(caution: float, total: float) -> tuple[float, float]:
+def doubts(caution: float, total: float, n_attributes: int) -> tuple[float, float]:
     """The pessimistic estimate's z squared, and what each term adds, for a table of this weight.
 
     A larger table offers more complexes that look good by chance, as in Schwarz's criterion.
+    So does a wider one: the best of k times as many is better by about 2 ln k.
     """
-    return 8.0 * caution, 0.7 * caution * math.log(max(total, 1.0))
+    per_term = 0.7 * math.log(max(total, 1.0)) + 2 * math.log(max(n_attributes / 20, 1.0))
+    return 8.0 * caution, per_term * caution
 
 
 class Judge(NamedTuple):
