@@ -1,4 +1,5 @@
 import json
+import re
 
 import numpy as np
 import polars as pl
@@ -120,3 +121,16 @@ def test_learn_gives_a_held_out_figure_or_says_why_not():
     assert quality["held_out"]["accuracy"] == compared.accuracy
     for arguments in ([EXAMPLES / "weather.csv"], [laptops, "--no-held-out"]):
         assert "for training only" in command("learn", "id3", *arguments).out
+
+
+def test_a_model_with_costs_is_set_beside_the_cheapest_constant_answer(tmp_path):
+    flags = ["--cost", "actual bad, predicted good: 5", "--steps", "--report", tmp_path / "r.html"]
+    out = command("learn", "c45", EXAMPLES / "loans.csv", *flags).out
+    assert out.startswith("Costs")
+    assert re.search(r"always bad +0.3100 +0.5000 +0.6900", out)
+    assert "Always answering “bad” would cost 0.69." in (tmp_path / "r.html").read_text("utf-8")
+
+
+def test_a_comma_inside_a_setting_starts_no_method():
+    found = inducta.compare(*random_table(0), methods="id3:order=c1,c0,c45")
+    assert list(figures(found)) == ["majority", "id3:order=c1,c0", "c45"]

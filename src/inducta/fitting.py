@@ -4,9 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
+from inducta.document import Section
 from inducta.kernels import using_threads
 from inducta.learner import Learner
 from inducta.model import Attribute, Model, Origin, Schema
+from inducta.model.spelling import spell
 from inducta.options import changed, check
 from inducta.table import Table, encode
 from inducta.table.encoding import MAX_CATEGORIES
@@ -16,7 +18,7 @@ from inducta.trace import Trace
 if TYPE_CHECKING:
     from inducta.rough.minimization import Minimization
 
-_NO_EFFECT = ("n_jobs", "max_distinct_rows")  # on a model; sampling has a note of its own
+_NO_EFFECT = ("n_jobs", "random_state", "max_distinct_rows")  # sampling has a note of its own
 
 
 @dataclass(frozen=True)
@@ -52,6 +54,8 @@ def fit(
     table = judged(table, learner)
     costs = cost_matrix(learner.costs, table.classes)
     seen, minimization = with_stakes(table, costs) if costs else table, None
+    if seen.stakes:
+        trace.step(_stakes_step, seen)
     with using_threads(learner.n_jobs):
         if learner.minimize:
             from inducta.rough.minimization import minimize_table
@@ -60,6 +64,8 @@ def fit(
                 seen, learner.contradictions, trace, keep_attributes=keep_attributes
             )
             seen = minimization.table
+        elif learner.contradictions != Learner.contradictions:
+            trace.note("--contradictions has no effect without --minimize.")
         _note_lumping(table, trace)
         model = learner.learn(seen, trace)
         if costs or minimization:
@@ -77,6 +83,20 @@ def judged(table: Table, learner: Learner) -> Table:
         factors = class_factors(learner.class_weight, table.classes, table.totals.weights)
         table = table.reweighted(table.weights * factors[table.y])
     return table
+
+
+def _stakes_step(table: Table) -> Section:
+    rows = zip(
+        map(spell, table.classes),
+        table.totals.rows,
+        table.stakes,
+        table.totals.weights,
+        strict=True,
+    )
+    about = (
+        "Each class is weighted by what its mistakes cost. The working below counts these weights."
+    )
+    return Section("Costs", [about], ["class", "rows", "factor", "weight"], list(rows))
 
 
 def _note_lumping(table: Table, trace: Trace) -> None:

@@ -65,7 +65,7 @@ def check(chosen: Any, as_flags: bool = False) -> None:
             raise InputError(f"{name} cannot be {value!r}. {field.metadata['help']}")
         low, high = field.metadata["low"], field.metadata["high"]
         if isinstance(value, numbers.Real) and not low <= float(value) <= high:
-            allowed = f"at least {low:g}" if high == math.inf else f"from {low:g} to {high:g}"
+            allowed = f"at least {low:g}" if high == math.inf else f"from {low:g} to {high:.10g}"
             raise InputError(f"{name} must be {allowed}, not {value}.")
 
 

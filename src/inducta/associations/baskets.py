@@ -213,7 +213,7 @@ def _positions(value: Any, known: Sequence[Label]) -> list[int]:
 
 
 def _listed(given: Any) -> list[Any]:
-    return [] if given is None else [given] if isinstance(given, str) else list(given)
+    return [] if given is None else [given] if isinstance(given, str | int) else list(given)
 
 
 def _exact(weights: Floats) -> Floats:

@@ -33,7 +33,7 @@ class AssociationOptions:
         0, "The least factor by which a rule makes its conclusion more likely.", low=0
     )
     max_length: int | None = option(4, "The most conditions or items in a rule's premise.", low=1)
-    conclusion: Sequence[Any] | str | None = option(
+    conclusion: Sequence[Any] | str | int | None = option(
         None,
         "Conclude only this: a column, COLUMN=VALUE, or an item of the baskets.",
         typed_as=list[str] | None,

@@ -6,13 +6,20 @@ from typing import Any
 
 from inducta.associations.options import AssociationOptions
 from inducta.cli.flags import TableArgument
-from inducta.cli.output import OutputOptions, Result, deliver, guard, tell_reading, tracing
+from inducta.cli.output import (
+    OutputOptions,
+    Result,
+    deliver,
+    guard,
+    names_a_table,
+    tell_reading,
+    tracing,
+)
 from inducta.errors import InputError
 from inducta.options import changed, option, options
 from inducta.read.options import ColumnOptions, FileOptions
 
 # The writer refuses some of these, which is better than text under such a name.
-_TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xls", ".ods", ".arff", ".parquet", ".gz")
 
 
 @options
@@ -66,7 +73,7 @@ def associate(
         data, source, reading = (cases.X, cases.y, cases.weights), cases.source, cases.summary
     with tracing("Finding rules") as trace:
         found = mine(*data, None, chosen, trace)
-    if output.output and Path(output.output).suffix.lower() in _TABLE_SUFFIXES:
+    if output.output and names_a_table(output.output):
         write_table(found.to_frame(), output.output)
         output = replace(output, output=None)
     shown = [found.section(chosen.top or RULES_ON_SCREEN)]

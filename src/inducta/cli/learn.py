@@ -69,7 +69,7 @@ def learn(
     tell(*model.origin.notes)
     if output.save:
         model.save(output.save)
-    sections = [model_section(model), scored.section()]
+    sections = [model_section(model), scored.section(model.schema.classes)]
     data: dict[str, Any] = {}
     if output.json:
         data = {

@@ -5,7 +5,7 @@ import os
 import sys
 from collections.abc import Callable, Sequence
 
-from cyclopts import App, CycloptsError
+from cyclopts import App, CycloptsError, UnusedCliTokensError
 
 from inducta.cli import (
     associate,
@@ -21,6 +21,7 @@ from inducta.cli import (
 from inducta.cli.flags import with_flags
 from inducta.cli.output import tell
 from inducta.errors import InputError
+from inducta.methods import METHODS
 
 COMMANDS: list[Callable[..., None]] = [
     minimize.minimize,
@@ -52,9 +53,15 @@ def build() -> App:
 
 def run(arguments: Sequence[str]) -> int:
     """Run one command and return its exit status."""
+    if len(arguments) > 1 and arguments[0] == "learn":  # ID3 and C4.5, as the books spell them
+        method = arguments[1].lower().replace(".", "")
+        arguments = ["learn", method if method in METHODS else arguments[1], *arguments[2:]]
     try:
         build()(arguments, exit_on_error=False, print_error=False)
         sys.stdout.flush()
+    except UnusedCliTokensError as error:
+        tell(f"Error: {error} Separate the values of one option with commas, not spaces.")
+        return BAD_INPUT
     except (InputError, CycloptsError) as error:
         tell(*f"Error: {error}".split("\n"))
         return BAD_INPUT

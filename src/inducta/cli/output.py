@@ -95,12 +95,27 @@ def deliver(result: Result, output: OutputOptions, asked: StepOptions | None = N
     else:
         shown = as_text([*result.working, *result.sections])
         saved = as_text([*result.working, *result.in_full]) if result.in_full else shown
+    if output.output and names_a_table(output.output) and not output.output.endswith("sv"):
+        raise InputError(f"Cannot write {output.output}: this result is text. Use .txt, or --json.")
     if output.output:
         write_text(output.output, saved)
     if output.json:
         sys.stdout.buffer.write(shown.encode())
     else:
         sys.stdout.write(shown)
+
+
+def names_a_table(path: str) -> bool:
+    return Path(path).suffix.lower() in (
+        ".csv",
+        ".tsv",
+        ".xlsx",
+        ".xls",
+        ".ods",
+        ".arff",
+        ".parquet",
+        ".gz",
+    )
 
 
 def tell(*notes: str) -> None:
@@ -118,6 +133,8 @@ def guard(inputs: Iterable[str | None], outputs: Iterable[str | None]) -> None:
     written = [Path(path) for path in outputs if path is not None]
     read = [Path("/dev/stdin" if path == "-" else path) for path in inputs if path]
     for path in written:
+        if str(path) == "-":
+            raise InputError("Results go to standard output anyway; name a file, or leave it out.")
         if path.is_dir() or not path.parent.is_dir():
             cause = "it is a folder" if path.is_dir() else f"there is no folder {path.parent}"
             raise InputError(f"Cannot write {path}: {cause}.")

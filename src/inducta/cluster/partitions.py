@@ -35,7 +35,7 @@ class Partition:
         row_weights = read_weights(weights, frame.height, may_be_zero=True)
         kept = np.flatnonzero(row_weights)
         rows: Any = slice(None) if len(kept) == frame.height else kept
-        as_categories = column_positions(categorical or (), frame.names)
+        as_categories = column_positions(categorical, frame.names)
         columns = {}
         for at, name in enumerate(frame.names):
             column = frame.column(at).take(rows)

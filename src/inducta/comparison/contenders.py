@@ -31,10 +31,16 @@ def _named(methods: Any) -> Iterator[tuple[str, Learner]]:
     methods = [methods] if isinstance(methods, str) else methods
     for item in methods or [name for name in METHODS if name != "version-space"]:
         if isinstance(item, Learner):
-            settings = (f":{name}={value}" for name, value in changed(item).items())
+            settings = (
+                f":{name}={value}" for name, value in changed(item).items() if name != "ordered"
+            )
             yield item.method + "".join(settings), item
-        else:
-            yield from ((text.strip(), parse_learner(text)) for text in str(item).split(","))
+        else:  # a comma inside a setting, as in aq:preference=coverage,selectors, starts no method
+            texts = [""]
+            for piece in str(item).split(","):
+                continues = "=" in texts[-1] and piece.split(":")[0].strip() not in METHODS
+                texts[-1:] = [f"{texts[-1]},{piece}"] if continues else [texts[-1], piece]
+            yield from ((text.strip(), parse_learner(text)) for text in texts[1:])
 
 
 def _budgets(text: str) -> Iterator[tuple[str, Learner]]:

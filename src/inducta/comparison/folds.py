@@ -45,7 +45,7 @@ class Folds:
     ) -> "Folds":
         """Shuffle each class and deal it round. `table` is X encoded, which fixes a first order."""
         frame = X if isinstance(X, Frame) else Frame(X)
-        categories = column_positions(categorical or (), frame.names)
+        categories = column_positions(categorical, frame.names)
         columns = {
             name: frame.column(at).as_category() if at in categories else frame.column(at)
             for at, name in enumerate(frame.names)
@@ -98,7 +98,7 @@ class Readable:
     ) -> Attempt:
         table = encode_for(self.learner, *part)
         # A fold may lack a rare class that the costs or weights name.
-        table = replace(table, classes=classes, y=np.array(table.classes, np.uint16)[table.y])
+        table = replace(table.with_classes(range(len(classes))), classes=classes)
         model = fit(self.learner, table, trace, self.keep_attributes).model
         return Attempt(model.decide(model.rows_of(held_out)), model.n_rules, model.n_conditions)
 

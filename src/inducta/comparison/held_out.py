@@ -1,5 +1,6 @@
 """The quality figures that come with a newly learned model."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,7 +11,8 @@ from inducta.errors import InputError
 from inducta.evaluation.evaluating import training_scores
 from inducta.evaluation.scores import Scores
 from inducta.learner import Learner
-from inducta.model import Model
+from inducta.model import Label, Model
+from inducta.model.spelling import spell
 from inducta.table import Table
 from inducta.trace import Trace
 from inducta.trees.options import OptimalTree
@@ -27,9 +29,9 @@ class Quality:
     held_out: Standing | None
     why_not: str = ""
 
-    def section(self) -> Section:
+    def section(self, classes: Sequence[Label]) -> Section:
         training, held_out = self.training, self.held_out
-        header = ["rows", "accuracy", "balanced", "cost"]
+        header = ["", "accuracy", "balanced", "cost"]
         rows: list[list[Cell]] = [
             ["training", training.accuracy, training.balanced_accuracy, training.cost]
         ]
@@ -38,8 +40,11 @@ class Quality:
             rows.append(["held out", held_out.accuracy, held_out.balanced_accuracy, held_out.cost])
             error = held_out.standard_errors["accuracy"]
             closing = (
-                f"Held out in {FOLDS} folds; that accuracy has a standard error of {error:.4f}."
+                f"Held out in {FOLDS} folds; its accuracy has a standard error of {error:.4f}."
             )
+        answer, constant = training.best_constant()
+        name = f"always {spell(classes[answer])}"
+        rows.append([name, constant.accuracy, constant.balanced_accuracy, constant.cost])
         width = 4 if training.costs else 3
         return Section(
             "Quality", (), header[:width], [row[:width] for row in rows], closing=[closing.strip()]

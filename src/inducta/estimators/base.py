@@ -1,7 +1,6 @@
 """What makes a learner a scikit-learn classifier."""
 
 import warnings
-from collections.abc import Sequence
 from typing import Any, Self, TypeVar
 
 import numpy as np
@@ -17,7 +16,7 @@ from inducta.fitting import encode_for, fit
 from inducta.kernels import using_threads
 from inducta.learner import Learner
 from inducta.model import Model
-from inducta.model.frames import Column, Columns, Frame, as_array
+from inducta.model.frames import Column, Columns, Frame, as_array, to_column
 from inducta.options import declared, option, options
 from inducta.table import Table
 from inducta.trace import Trace
@@ -71,9 +70,10 @@ class TableEstimator(BaseEstimator):
 
 @options
 class Classifier(ClassifierMixin, TableEstimator, Learner):
-    categorical: Sequence[str | int] | None = option(
-        None, "Columns of numbers to treat as categories, by name or position."
+    categorical: Any = option(
+        None, "Columns of numbers to treat as categories, by name, by position or as a mask."
     )
+    random_state: Any = option(None, "Has no effect: the same rows always give the same model.")
     max_distinct_rows: int | None = option(
         None, "With a Dask frame: the most distinct rows to hold before sampling.", low=10
     )
@@ -84,7 +84,9 @@ class Classifier(ClassifierMixin, TableEstimator, Learner):
             return self._fit_partitions(X, y, sample_weight)
         frame = self._training_frame(X)
         table = encode_for(self, frame, flat(y), sample_weight, self.categorical)
-        return self._keep(fit(self, table).model, table)
+        self._keep(fit(self, table).model, table)
+        self.classes_ = _as_given(self.classes_, flat(y))
+        return self
 
     def _fit_partitions(self, X: Any, y: Any, weights: Any) -> Self:
         self._training_frame(Columns(dict.fromkeys(map(str, X.columns), Column("number", ())), 0))
@@ -99,14 +101,28 @@ class Classifier(ClassifierMixin, TableEstimator, Learner):
         return self
 
     def predict(self, X: Any) -> Any:
-        frame = X if is_dask_dataframe(X) else self._later_frame(X)
+        if is_dask_dataframe(X):
+            return self.model_.predict(X)
+        frame = self._later_frame(X)
         with using_threads(self.n_jobs):
-            return self.model_.predict(frame)
+            return self.classes_.take(self.model_.decide(self.model_.rows_of(frame)))
 
     def predict_proba(self, X: Any) -> Any:
         frame = X if is_dask_dataframe(X) else self._later_frame(X)
         with using_threads(self.n_jobs):
             return self.model_.predict_proba(frame)
+
+
+def _as_given(classes: Any, y: Any) -> Any:
+    """A model holds labels such as dates and intervals as text; the estimator gives them back."""
+    if classes.dtype != object or isinstance(
+        as_array(y.iloc[:1] if hasattr(y, "iloc") else y[:1]).flat[0], str
+    ):
+        return classes
+    given = as_array(y).ravel()
+    labels = to_column(given, "y").as_category()
+    rows = dict(zip(labels.data.tolist(), range(len(given)), strict=True))
+    return given[[rows[labels.values.index(label)] for label in classes]]
 
 
 def flat(y: Any) -> Any:

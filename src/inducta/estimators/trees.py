@@ -11,7 +11,7 @@ from inducta.estimators.base import Classifier, estimator, flat
 from inducta.fitting import fit, keeps_numbers_exact
 from inducta.kernels import using_threads
 from inducta.model import Model, Tree
-from inducta.model.frames import Columns, Frame
+from inducta.model.frames import Columns, Frame, to_column
 from inducta.model.rows import column_positions
 from inducta.options import check, options
 from inducta.table import Table, encode
@@ -30,7 +30,7 @@ class TreeClassifier(Classifier):
     def partial_fit(self, X: Any, y: Any, classes: Any = None, sample_weight: Any = None) -> Self:
         """Add rows. The tree is the one that `fit` would give on all the rows so far.
 
-        `classes` is accepted for scikit-learn's sake; new classes may arrive at any time.
+        `classes` names any that have no rows yet. New ones may also arrive unannounced.
         """
         check(self)
         is_first = not hasattr(self, "model_")
@@ -46,6 +46,13 @@ class TreeClassifier(Classifier):
             )
             cases = new if is_first else join([self._earlier(), new], exact=True, pool_rare=False)
             table = join([cases], exact=keeps_numbers_exact(self), pool_rare=True)
+        if classes is not None:
+            named = to_column(classes, "classes").as_category().values
+            if any(isinstance(label, str) != isinstance(table.classes[0], str) for label in named):
+                raise InputError(f"classes has {named[0]!r}, but y has {table.classes[0]!r}.")
+            table = table.with_classes([type(table.classes[0])(label) for label in named])
+        if not is_first:
+            table = table.with_classes(self.model_.schema.classes)
         return self._keep(fit(self, table).model, cases)
 
     def _as_before(self, frame: Frame) -> Frame:

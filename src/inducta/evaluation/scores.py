@@ -59,6 +59,13 @@ class Scores:
             matrix[: len(self.costs), : len(self.costs)] = self.costs
         return matrix
 
+    def best_constant(self) -> tuple[int, "Scores"]:
+        """The one answer that would cost least on all these rows, and its scores."""
+        actual, confusion = self.confusion.sum(axis=1), np.zeros_like(self.confusion)
+        answer = int((actual @ self._cost_of_cells).argmin())
+        confusion[:, answer] = actual
+        return answer, Scores(confusion, self.costs)
+
     def sampling_errors(self) -> dict[str, float]:
         """The standard error that each figure has just from being a mean over so many rows."""
         actual = self.confusion.sum(axis=1)

@@ -78,6 +78,7 @@ class _Entry:
 
 def diff(old: Model, new: Model) -> Changes:
     """Which rules went, came or changed. A tree has a rule for each leaf."""
+    old, new = getattr(old, "model_", old), getattr(new, "model_", new)  # fitted estimators too
     before, after = list(_entries(old)), list(_entries(new))
     same = _take_pairs(before, after, lambda rule: [(rule.premise, rule.outcome)])
     changed = _take_pairs(before, after, lambda rule: [rule.premise])

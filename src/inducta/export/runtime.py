@@ -13,10 +13,11 @@ def _number(value: Any) -> Any:
 
 
 def _seconds(value: Any) -> Any:
-    """A date, a datetime or ISO text as seconds since 1970 by the clock, and a blank as NaN."""
+    """A date, a datetime or ISO text as seconds since 1970 in UTC, and a blank as NaN."""
     if _is_blank(value) or str(value) == "":
         return float("nan")
     moment = datetime.fromisoformat(str(value))
+    moment = moment - offset if (offset := moment.utcoffset()) else moment
     return (moment.replace(tzinfo=None) - datetime(1970, 1, 1)).total_seconds()
 
 

@@ -10,7 +10,13 @@ from typing import Any, NamedTuple, cast
 
 import narwhals as nw
 import numpy as np
-from narwhals.dependencies import is_pandas_dataframe, is_pandas_series, is_polars_series
+from narwhals.dependencies import (
+    is_dask_dataframe,
+    is_pandas_dataframe,
+    is_pandas_series,
+    is_polars_lazyframe,
+    is_polars_series,
+)
 
 from inducta.arrays import Floats
 from inducta.errors import InputError
@@ -54,7 +60,7 @@ class Columns(NamedTuple):
 
 
 class Frame:
-    """Any table of attributes. An array's columns are called x0, x1 and so on."""
+    """Any table of attributes. Columns that are only numbered are called x0, x1 and so on."""
 
     def __init__(self, X: Any) -> None:
         self._source: Any
@@ -63,13 +69,19 @@ class Frame:
             self._source, self.height, given = list(X.by_name.values()), X.height, list(X.by_name)
         elif is_pandas_dataframe(X):
             self._source, self.height, given = X, len(X), list(X.columns)
+        elif type(X) is dict or is_dask_dataframe(X) or is_polars_lazyframe(X):
+            raise InputError(
+                f"X is a {type(X).__name__} from {type(X).__module__.partition('.')[0]}. "
+                "Turn it into a pandas or polars frame in memory."
+            )
         elif isinstance(frame := nw.from_native(X, pass_through=True), nw.DataFrame):
             self._source, self.height, given = frame, len(frame), frame.columns
         else:
             self._source = _matrix(X)
             self.height, given = len(self._source), list(range(self._source.shape[1]))
         self.is_named = given != list(range(len(given)))
-        self.names = [str(name) for name in given] if self.is_named else unnamed(len(given))
+        self.is_array = isinstance(self._source, np.ndarray)
+        self.names = [f"x{name}" if type(name) is int else str(name) for name in given]
         for name, count in Counter(self.names).items():
             if count > 1:
                 places = [str(at + 1) for at, other in enumerate(self.names) if other == name]
@@ -81,8 +93,7 @@ class Frame:
             return cast(Column, source[position])
         if isinstance(source, nw.DataFrame):
             return to_column(source.get_column(name).to_native(), name)
-        is_array = isinstance(source, np.ndarray)
-        return to_column(source[:, position] if is_array else source.iloc[:, position], name)
+        return to_column(source[:, position] if self.is_array else source.iloc[:, position], name)
 
 
 def unnamed(width: int) -> list[str]:
@@ -93,6 +104,8 @@ def _matrix(X: Any) -> Any:
     if hasattr(X, "toarray"):
         raise InputError("A sparse matrix is not supported; pass X.toarray().")
     matrix = as_array(X)
+    if matrix.ndim == 1 and len(matrix) and isinstance(matrix[0], dict):
+        raise InputError("X is a list of dicts. Turn it into a pandas or polars data frame.")
     if matrix.ndim != 2:
         raise InputError(
             f"X must be a table of rows and columns, but it has {matrix.ndim} dimension(s). "
@@ -120,10 +133,10 @@ def _from_pandas(series: Any, name: str) -> Column:
     if series.dtype.name == "category":
         codes, values = series.cat.codes.to_numpy(), series.cat.categories.tolist()
         return categories(codes, values, is_declared=True)
-    if series.dtype.kind == "M":
-        return _from_array(series.dt.tz_localize(None).to_numpy("datetime64[us]"), name)
     if isinstance(series.dtype, np.dtype):
         return _from_array(series.to_numpy(), name)
+    if series.dtype.kind in "Mm":
+        return _from_series(nw.from_native(series, series_only=True), name)
     if series.dtype.kind in "fiu" and series.hasnans:
         return Column("number", series.to_numpy(np.float64, na_value=np.nan))
     codes, values = series.factorize()
@@ -137,9 +150,9 @@ def _from_series(series: Any, name: str) -> Column:
             (series.cast(nw.Float64) if dtype.is_decimal() else series).to_numpy(), name
         )
     if dtype in (nw.Date, nw.Datetime):
-        clock = series if dtype == nw.Date else series.dt.replace_time_zone(None)
-        return _from_array(clock.to_numpy(), name)
-    if dtype.is_nested():
+        moments = series.cast(nw.Datetime("us")) if dtype == nw.Date else series
+        return Column("date", moments.dt.timestamp("us").cast(nw.Float64).to_numpy() / 1e6)
+    if dtype.is_nested() or dtype == nw.Duration:
         raise InputError(f"Column {name!r} holds {dtype}, not numbers, dates or categories.")
     if dtype not in (nw.String, nw.Categorical, nw.Enum):
         return _from_objects(*_factorize(series.to_list()))

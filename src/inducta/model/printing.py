@@ -50,5 +50,7 @@ def show_settled_costs(costs: CostMatrix | None, classes: Sequence[Label]) -> li
     """Costs that need no step of their own, since the printed answers allow for them."""
     if not costs:
         return []
-    heading = "# The answers above already allow for these costs. Any other mistake costs 1."
+    heading = (
+        "# It was learned for these costs, which need no further step. Any other mistake costs 1."
+    )
     return [heading, *show_costs(costs, classes)]

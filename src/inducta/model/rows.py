@@ -74,7 +74,8 @@ def column_positions(frame: Frame, schema: Schema, needed: Iterable[str]) -> dic
 
 def _positions(frame: Frame, schema: Schema) -> Mapping[str, int]:
     width = len(schema.attributes)
-    if frame.is_named or not frame.names:
+    has_all = not frame.is_array and schema.positions.keys() <= set(frame.names)
+    if frame.is_named or has_all or not frame.names:
         learned_from_array = list(schema.names) == unnamed(width) and width == len(frame.names)
         if not (learned_from_array and schema.positions.keys().isdisjoint(frame.names)):
             return {name: position for position, name in enumerate(frame.names)}

@@ -24,8 +24,8 @@ FORMAT, VERSION = "inducta-model", 1
 
 
 class _Stamp(msgspec.Struct):
-    format: str
-    version: int
+    format: str = ""
+    version: int = 0
 
 
 class _Part(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True, frozen=True):
@@ -138,6 +138,8 @@ def from_json(data: bytes, source: str) -> Model:
     try:
         data = data.removeprefix(b"\xef\xbb\xbf")
         stamp = msgspec.json.decode(data, type=_Stamp)
+        if not stamp.format:
+            raise InputError("it is other JSON. Models are written by `inducta learn --save`.")
         if stamp.format != FORMAT:
             raise InputError(f"its format is {stamp.format[:40]!r}.")
         if stamp.version != VERSION:

@@ -56,8 +56,10 @@ def to_moment(seconds: float) -> datetime:
 
 
 def to_seconds(moment: datetime) -> float:
-    """The time on the clock, whatever its zone, as seconds since 1970."""
-    return (moment.replace(tzinfo=None) - EPOCH).total_seconds()
+    """Seconds since 1970. A time with a zone counts as UTC does at that instant."""
+    return (
+        moment.replace(tzinfo=None) - EPOCH - (moment.utcoffset() or timedelta())
+    ).total_seconds()
 
 
 def spell_date(seconds: float) -> str:

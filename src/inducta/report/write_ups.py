@@ -67,8 +67,12 @@ def of_learning(
                 f" It is right on {percent(training.accuracy)} of its training rows, and has "
                 "not been tried on any others."
             )
+        if training.costs:
+            cost, rows = (held_out.cost, "held-out") if held_out else (training.cost, "training")
+            figures.insert(0, Figure(f"{cost:.3g}", f"cost of a {rows} row"))
+            lead += f" It aims at a low cost, not at accuracy: a {rows} row costs {cost:.3g}."
         lead += " " + _baseline(training, model.schema.classes)
-        chapters += chapters_of([quality.section()])
+        chapters += chapters_of([quality.section(model.schema.classes)])
     return WriteUp(chapters, f"A {kind} for “{target}”", lead, figures)
 
 
@@ -155,7 +159,9 @@ def of_evaluation(found: "Evaluation", model: Model) -> WriteUp:
     kind, scores = kind_of(model), found.scores
     lead = (
         f"On the {plural(found.rows, 'row')} of this table, the {kind} is right "
-        f"{percent(scores.accuracy)} of the time. {_baseline(scores, found.classes)}"
+        f"{percent(scores.accuracy)} of the time. "
+        + (f"A row costs {scores.cost:.3g}. " if scores.costs else "")
+        + _baseline(scores, found.classes)
     )
     figures = [
         Figure(percent(scores.accuracy), "accuracy"),
@@ -217,9 +223,9 @@ def _importance(model: Model) -> list[Section]:
 
 
 def _baseline(scores: "Scores", classes: Sequence[Label]) -> str:
-    actual = scores.confusion.sum(axis=1)
-    commonest, share = classes[int(actual.argmax())], actual.max() / scores.total
-    return f"Always answering “{commonest}” would score {percent(share)}."
+    answer, constant = scores.best_constant()
+    result = f"cost {constant.cost:.3g}" if scores.costs else f"score {percent(constant.accuracy)}"
+    return f"Always answering “{classes[answer]}” would {result}."
 
 
 def _from_what(used: Sequence[str], available: int) -> str:

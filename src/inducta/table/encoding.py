@@ -43,7 +43,7 @@ def encode(
     kept: Any = slice(None) if row_weights.all() else np.flatnonzero(row_weights)
     row_weights = row_weights[kept]
     classes, y_codes = encode_classes(labels.take(kept), target)
-    as_categories = column_positions(categorical or (), frame.names)
+    as_categories = column_positions(categorical, frame.names)
 
     def encode_column(position: int) -> tuple[Levels, Ints]:
         name, column = frame.names[position], frame.column(position).take(kept)
@@ -71,8 +71,11 @@ def encode(
     return table.collapsed()
 
 
-def column_positions(wanted: Sequence[str | int], names: Sequence[str]) -> set[int]:
-    """Columns given by name or by position."""
+def column_positions(given: Any, names: Sequence[str]) -> set[int]:
+    """Columns given by name, by position or as a mask."""
+    wanted = [] if given is None else [given] if isinstance(given, str | int) else list(given)
+    if wanted and all(isinstance(each, bool | np.bool_) for each in wanted):
+        wanted = np.flatnonzero(wanted).tolist()
     positions: dict[str | int, int] = {name: at for at, name in enumerate(names)}
     positions |= {at: at for at in range(len(names))}
     for name in wanted:

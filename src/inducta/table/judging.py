@@ -1,7 +1,7 @@
 """Class weights and costs, given by name, turned into numbers for a table's classes."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -36,7 +36,7 @@ def class_factors(given: Any, classes: Sequence[Label], totals: Sequence[float])
     items = [given] if isinstance(given, str) else given
     if not isinstance(items, Mapping) and list(items) == ["balanced"]:
         return np.array([sum(totals) / np.count_nonzero(totals) / (t or 1) for t in totals])
-    pairs = items.items() if isinstance(items, Mapping) else map(_class_and_weight, items)
+    pairs = items.items() if isinstance(items, Mapping) else _classes_and_weights(items)
     factors = np.ones(len(classes))
     for label, weight in pairs:
         factors[find_class(label, classes, "A class weight")] = _amount(weight, "class weight")
@@ -45,11 +45,14 @@ def class_factors(given: Any, classes: Sequence[Label], totals: Sequence[float])
     return factors
 
 
-def _class_and_weight(item: Any) -> tuple[str, str]:
-    label, equals, weight = str(item).rpartition("=")
-    if not equals:
-        raise InputError(f"Give a class weight as in bad=5, or 'balanced'; not {item!r}.")
-    return label.strip(), weight
+def _classes_and_weights(items: Any) -> Iterator[tuple[str, str]]:
+    for item in items:
+        # A comma ends a pair only after its number and before another, as a label may hold one.
+        for pair in re.sub(r"(=\s*[0-9.]+)\s*,(?=.+=)", "\\1\n", str(item)).split("\n"):
+            label, equals, weight = pair.rpartition("=")
+            if not equals:
+                raise InputError(f"Give a class weight as in bad=5, or 'balanced'; not {item!r}.")
+            yield label.strip(), weight
 
 
 def cost_matrix(given: Any, classes: Sequence[Label]) -> CostMatrix | None:

@@ -119,6 +119,12 @@ class Table:
         table = replace(self, weights=weights)
         return table if weights.all() else table.take(np.flatnonzero(weights))
 
+    def with_classes(self, classes: Sequence[Label]) -> "Table":
+        """The same rows, knowing also of classes that none of them has."""
+        known = tuple(sorted({*self.classes, *classes}))
+        places = np.array([known.index(label) for label in self.classes], np.uint16)
+        return replace(self, classes=known, y=places[self.y])
+
     def recoded(self, levels: Sequence[Levels], columns: Sequence[Any]) -> "Table":
         """The same rows under other attributes, with those that now repeat merged."""
         codes = empty_codes(levels, self.n_rows)

@@ -20,6 +20,8 @@ def threshold(low: float, high: float, is_date: bool = False) -> float:
     (6.0, 80.0, 3e-07, 1.0)
     """
     low, high = float(low), float(high)
+    if not is_date and max(low, _as_shown(low)) < min(high, _as_shown(high)):
+        low, high = max(low, _as_shown(low)), min(high, _as_shown(high))
     if low == -math.inf:
         low = -1.0 if high > 0 else max(2 * high - 1, math.nextafter(low, 0))
     if high == math.inf:
@@ -35,6 +37,12 @@ def threshold(low: float, high: float, is_date: bool = False) -> float:
     # The nearest to the middle may be `high` itself; `low` is then just as near.
     candidates = (round(near, places) for places in count(first) for near in (middle, low))
     return next(t for t in candidates if low <= t < high) + 0.0
+
+
+def _as_shown(value: float) -> float:
+    """A single-precision 0.8 is really 0.80000001; a threshold must suit both readings."""
+    is_single = 1e-30 < abs(value) < 2**23 and float(np.float32(value)) == value
+    return float(str(np.float32(value))) if is_single and len(repr(value)) > 14 else value
 
 
 def thresholds_between(values: Floats, is_date: bool) -> Floats:

@@ -39,20 +39,28 @@ def c45(table: Table, options: C45, trace: Trace) -> Tree:
         scores = splitter.score(node)
         # Naming one of many thresholds takes bits, which come off its gain.
         thresholds = np.where(is_binned, total, np.maximum(scores["thresholds"], 1))
-        gains = scores["gain"] - np.log2(thresholds) / total
+        charges = np.log2(thresholds) / total
+        gains = scores["gain"] - charges
         ratios = gains / np.maximum(scores["split_info"], TIE)
         best = leaders(np.where(_at_least_average(gains), ratios, -np.inf))
         reason = "it has the highest ratio among gains that are at least average"
-        trace.step(
-            node_step, splitter, node, scores, {"gain": gains, "gain ratio": ratios}, best, reason
-        )
+        charged = {"less threshold's cost": charges} if table.is_ordered.any() else {}
+        figures = {
+            "gain": scores["gain"],
+            **charged,
+            "split info": scores["split_info"],
+            "gain ratio": ratios,
+        }
+        trace.step(node_step, splitter, node, scores, figures, best, reason)
         return splitter.split(node, best[0], scores[best[0]]) if best else None
 
     root = grow(table, choose, options, trace)
     if options.prune:
         prune_by_errors(splitter, root, options.confidence, trace)
         merge_leaves(table, root)
-    note_if_bare(root, trace, "--no-prune --min-cases 1 gives a closer fit; id3, an exact one")
+    note_if_bare(
+        root, trace, "Try --no-prune --min-cases 1, or id3" if options.prune else "Try id3"
+    )
     return freeze(table, root)
 
 

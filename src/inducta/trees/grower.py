@@ -26,7 +26,7 @@ class Bud:
     split: Split | None = None
     children: list["Bud"] = field(default_factory=list, repr=False)
     inheritance: tuple[list[Tally], Ints] | None = field(default=None, repr=False)
-    """Tallies, and the rows to take off them to get its own, when that is less work than counting."""
+    """Tallies, and the rows to take off them to get its own, if that beats counting."""
 
     @property
     def errors(self) -> float:

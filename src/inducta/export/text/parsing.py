@@ -52,7 +52,10 @@ _HINTS = [
     (r'^[^"]*"[^"]*$', "A quotation is not closed."),
     (r"\bor\s+(?!missing)", "For 'or', write two rules, or list values: colour in {red, blue}."),
     (r"\bin\s*[\[(]", "Values are listed in braces: colour in {red, blue}."),
-    (r"\((?![^()]*\bmissing\s*\))", "Conditions take no brackets, unless they say 'or missing'."),
+    (
+        r"(?<!\w)\((?![^()]*\bmissing\s*\))",
+        "Conditions take no brackets, unless they say 'or missing'.",
+    ),
     (r"\bbetween\b", "An interval is written 18 < age <= 65."),
     (r"\bis\s+(?!(not\s+)?missing)", "Compare with = or !=, as in colour = red."),
     (r"[<>=]\s*[0-9]+,[0-9]", "Write numbers with a decimal point and no commas: 1500.5."),
