@@ -15,7 +15,7 @@ from tests.read.support import for_model, schema_of
 @pytest.mark.parametrize(
     ("kind", "cells", "expected"),
     [
-        (("007", "123"), "123|007|7|123.0", ["123", "007", "7", "123"]),
+        (("007", "123"), "123|007|7|123.0", ["123", "007", "007", "123"]),
         (("Sunny", "Aa"), " SUNNY |aa|peat|?|NA", ["Sunny", "aa", "peat", None, "NA"]),
         (("red", "Red"), "Red|red|RED", ["Red", "red", "RED"]),
         (("Київ", " padded"), unicodedata.normalize("NFD", "КИЇВ|padded"), ["Київ", " padded"]),
@@ -101,8 +101,8 @@ def test_late_rows_are_read_by_the_first_rows_habits(saved, monkeypatch, block_b
     schema = schema_of(x="number", day="date", code=("007", "1"))
     late = "1.500;01/02/2024;1\n" * 15_000
     found = for_model(saved(f"x;day;code\n2,5;01/31/2024;007\n{late}Total;;\n"), schema)
-    assert found[1:].unique().rows() == [(1500, datetime(2024, 1, 2), "1")]
-    assert found.height == 15_001
+    assert found[1:-1].unique().rows() == [(1500, datetime(2024, 1, 2), "1")]
+    assert found.height == 15_002
     with pytest.raises(InputError, match=r"line 2, column 'x'.*--decimal"):
         for_model(saved(f"x;day;code\n{late}2,5;01/31/2024;007\n"), schema)
 

@@ -41,7 +41,6 @@ def test_defaults(saved):
         "  size, cm  number                 1",
         "  colour    category       2       1",
         "  rank      number                 0",
-        "Left out (empty): 'unused'.",
     ]
 
 

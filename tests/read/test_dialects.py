@@ -94,5 +94,6 @@ def test_a_random_table_in_a_random_dialect(saved, monkeypatch, seed):
         for name, kind in kinds.items()
         if kind != "date"
     }
-    found = for_model(path, schema_of(**wanted)).to_dict(as_series=False)
+    footer = 1 if "Total: " in content.decode(encoding) else None  # else it too is answered
+    found = for_model(path, schema_of(**wanted), footer=footer).to_dict(as_series=False)
     assert found == {name: columns[name] for name in wanted}

@@ -164,7 +164,7 @@ def test_parquet_types(tmp_path):
     table = read_table(path)
     noon = datetime(2024, 1, 1, 10, tzinfo=UTC).replace(tzinfo=None)
     assert table.rows() == [(1, 0.5, 1.25, True, noon, "1", "Rain", [1]), (None,) * 8]
-    assert table.dtypes[:4] == [pl.Int64, pl.Float64, pl.Float64, pl.Boolean]
+    assert table.dtypes[:4] == [pl.Int64, pl.Float32, pl.Float64, pl.Boolean]
     with pytest.raises(InputError, match=r"column 'list'.*--ignore"):
         cases(path, target="sure")
     assert cases(path, ignore=["list"], target="sure").y.to_list() == [True]

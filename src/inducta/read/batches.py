@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from functools import cached_property
 
@@ -10,6 +10,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from inducta.errors import InputError
 from inducta.files import PathLike
 from inducta.model.schema import Attribute, Label, Schema
 from inducta.read.cases import weights_in
@@ -17,7 +18,7 @@ from inducta.read.column import SAMPLE_ROWS, Column, Habits
 from inducta.read.kinds import as_dates, as_numbers
 from inducta.read.names import column_named
 from inducta.read.options import FileOptions
-from inducta.read.raw import Chunk, RawTable, RowNames, listed, starting_with
+from inducta.read.raw import Chunk, RawTable, RowNames, listed, quoted, starting_with
 from inducta.read.source import display_name, read_chunks
 from inducta.read.text import case_key, tidy
 
@@ -53,20 +54,27 @@ def read_for_model(
 ) -> Iterator[Batch]:
     """Every row that has cells, in order and in constant memory. There is at least one batch."""
     known = frozenset(value for attribute in schema.attributes for value in attribute.values)
+    known |= frozenset(schema.classes if with_target else ())
     expected = [*needed, *([schema.target] if with_target else [])]
     table = RawTable(display_name(source), is_streamed=True, expected=expected, known_values=known)
+    table.answers_all = not with_target
     wanted = [_Wanted(schema[name], file) for name in needed]
     target = _Wanted(Attribute(schema.target, "category", schema.classes), file)
     habits, told = None, 0
     for chunk in starting_with(SAMPLE_ROWS, read_chunks(source, table, file)):
         table.check_cells(chunk)
-        habits = habits or Habits(table, file, chunk.cells.head(SAMPLE_ROWS))
+        is_first = habits is None
+        if habits is None:
+            cases = chunk.without(pl.Series(np.isin(chunk.lines, table.footer_lines)))
+            habits = Habits(table, file, cases.cells.head(SAMPLE_ROWS))
         columns = {
             each.attribute.name: each.read(
                 _column(chunk, each.attribute.name, habits, "for the model to test")
             )
             for each in wanted
         }
+        for name, cells in columns.items() if is_first else ():
+            _note_if_unknown(cells, schema[name], table)
         y = weights = None
         if with_target:
             y = target.read(_column(chunk, schema.target, habits, "with the true classes"))
@@ -82,18 +90,40 @@ def _column(chunk: Chunk, name: str, habits: Habits, purpose: str) -> Column:
     return Column(chunk.cells[found], chunk.lines, habits)
 
 
+def _note_if_unknown(cells: pl.Series, attribute: Attribute, table: RawTable) -> None:
+    if not attribute.values:
+        return
+    found = cells.drop_nulls().unique(maintain_order=True)
+    if len(found) and not any(value in attribute.positions for value in found):
+        table.note(
+            f"Column {quoted(attribute.name)}: the model knows none of {listed(found)}; "
+            f"it knows {listed(attribute.values)}."
+        )
+
+
+def _as_floats(numbers: pl.Series) -> pl.Series:
+    """Single precision is left for the model to widen."""
+    return numbers if numbers.dtype == pl.Float32 else numbers.cast(pl.Float64)
+
+
 @dataclass(frozen=True)
 class _Wanted:
     attribute: Attribute
     file: FileOptions
 
     def read(self, column: Column) -> pl.Series:
-        return self._typed(column).alias(self.attribute.name)
+        try:
+            return self._typed(column).alias(self.attribute.name)
+        except InputError:
+            in_footer = np.flatnonzero(np.isin(column.lines, column.table.footer_lines))
+            if not column.cells.gather(in_footer).count():
+                raise
+            return self.read(replace(column, cells=column.cells.clone().scatter(in_footer, None)))
 
     def _typed(self, column: Column) -> pl.Series:
         why = "as the model needs"
         if self.attribute.kind == "number":
-            return as_numbers(column, why).cast(pl.Float64)
+            return _as_floats(as_numbers(column, why))
         if self.attribute.kind == "date":
             return as_dates(column, why).cast(pl.Datetime("us"))
         example = next(iter(self.attribute.values), "")
@@ -105,7 +135,7 @@ class _Wanted:
             return column.spread(truths.cast(pl.Boolean))
         numbers = as_numbers(column, why)
         if isinstance(example, float):
-            return numbers.cast(pl.Float64)
+            return _as_floats(numbers)
         whole = numbers.cast(pl.Int64, strict=False)
         for row in whole.ne_missing(numbers).arg_true()[:1]:
             raise column.error(f"{numbers[row]} is not a whole number, {why}.", row)
@@ -116,13 +146,16 @@ class _Wanted:
             column.table.has_schema and column.cells.dtype in (pl.String, pl.Enum)
         )
         column.note_missing()
-        spelled = []
+        spelled, is_noted = [], False
         for cell, value in zip(column.distinct, column.values, strict=True):
             if cell in self.attribute.positions or value is None:
                 spelled.append(cell if cell in self.attribute.positions else None)
                 continue
             alike = self._alike(value, is_stored)
-            if len(alike) > 1 and is_stored and _number(value) is not None:
+            if not alike and (alike := self._unpadded(value)) and not is_noted:
+                is_noted = True
+                column.note("read numbers as the model's codes that spell them, as 7 for 007.")
+            if len(alike) > 1 and _number(value) is not None:
                 column.refuse(column.values == value, f"could be any of {listed(alike)}.")
             spelled.append(alike[0] if len(alike) == 1 else value)
         return column.spread(pl.Series(spelled, dtype=pl.String))
@@ -132,10 +165,20 @@ class _Wanted:
         for key in (("text", value), ("case", case_key(value, self.file.case))):
             if key in self._spellings:
                 return self._spellings[key]
-        # A stored 7 may have been typed as 007. In text, 007 and 7 are different codes.
+        # A stored 7 may have been typed as 007.
         if is_stored:
             return self._spellings.get(("number", _number(value)), [])
         return self._spellings.get(("text", value.removesuffix(".0")), [])
+
+    def _unpadded(self, value: str) -> list[Label]:
+        """The codes that a spreadsheet would have saved as this number."""
+        alike = [] if re.match("0[0-9]", value) else self._spellings.get(("number", _number(value)))
+        return alike if alike and (len(alike) > 1 or not self._zeros_matter) else []
+
+    @cached_property
+    def _zeros_matter(self) -> bool:
+        """Whether the model has codes, such as 01 and 1, that are the same number."""
+        return any(key[0] == "number" and len(alike) > 1 for key, alike in self._spellings.items())
 
     @cached_property
     def _spellings(self) -> dict[tuple[str, object], list[Label]]:

@@ -1,5 +1,6 @@
 """A whole file as a typed table, or as cases to learn from."""
 
+import os
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -51,6 +52,10 @@ def read_table(
     `encoding`, `sep`, `quote`, `decimal`, `date_order`, `case`, `sheet`, `header`, `skip` and
     `footer`. A file that is malformed, or ambiguous without one of them, raises `InputError`.
     """
+    if not isinstance(source, str | os.PathLike):
+        raise InputError(
+            f"read_table takes a file's path, not a {type(source).__name__}. Save it as a file."
+        )
     table = RawTable(display_name(source))
     columns = _columns(source, table, FileOptions(**options))
     items = [categorical] if isinstance(categorical, str) else categorical
@@ -92,8 +97,7 @@ def read_cases(
     read = _each(lambda column: _attribute(column, roles), names, found, table)
     if empty := [name for name, cells in read.items() if not cells.count()]:
         table.note(f"Left out {plural(len(empty), 'empty column')}: {listed(empty)}.")
-        left_out |= dict.fromkeys(empty, "empty")
-    X = pl.DataFrame({name: cells for name, cells in read.items() if name not in left_out})
+    X = pl.DataFrame({name: cells for name, cells in read.items() if cells.count()})
     if not X.width:
         cure = (
             ""
@@ -137,12 +141,16 @@ def _each(
 
 
 def _label(found: dict[str, Column], roles: Roles) -> str | None:
-    """The first column, if it is a counter or text that never repeats."""
+    """The first column, if it is a counter, or never repeats and is text or has no name."""
     name = roles.may_be_label
     others = (other for other in roles.attributes if other != name)
     if name is None or not any(found[other].cells.count() for other in others):
         return None
     column = found[name]
+    if name == "Unnamed: 0" or column.table.doubtful_targets.get(name) == "has no name":
+        return (
+            name if column.values.count() == column.values.n_unique() == len(column.cells) else None
+        )
     if len(column.cells) < _FEWEST_LABELLED_ROWS:
         return None
     try:
@@ -201,6 +209,10 @@ def _classes(column: Column, roles: Roles) -> pl.Series:
                 row,
             )
         y = whole
+    if column.name in roles.declared and isinstance(y.dtype, pl.Enum):
+        seen = set(y.unique())
+        if unseen := [value for value in y.dtype.categories if value not in seen]:
+            column.note(f"--values adds no class, and no row has {listed(unseen)}.")
     if not y.count():
         raise column.error("the target is empty in every row. Name another with --target.")
     if (classes := y.drop_nulls().n_unique()) > limits.MAX_CLASSES:

@@ -80,7 +80,7 @@ class Column:
             whole = cells.cast(pl.Int64, strict=False)
             return whole if whole.count() == cells.count() else cells.cast(pl.String)
         if dtype.is_numeric():
-            cells = cells.cast(pl.Float64)
+            cells = cells if dtype == pl.Float32 else cells.cast(pl.Float64)
             return cells.fill_nan(None) if cells.is_nan().any() else cells
         if isinstance(dtype, pl.Datetime):
             if dtype.time_zone:

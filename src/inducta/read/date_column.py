@@ -21,6 +21,35 @@ class DateColumn:
             return is_shaped
         return self._readings.select(pl.any_horizontal(pl.all().is_not_null())).to_series()
 
+    def are_codes(self) -> bool:
+        """Whether what looks like months is seasons, such as 2010-11, or stands among codes."""
+        values = self.column.values
+        fitting = values.filter(self.fits)
+        if not fitting.str.contains(dates.MONTH).all():
+            return False
+        years = fitting.str.extract_groups("^..(..)[-/](..)$").struct.unnest().cast(pl.Int64)
+        are_seasons = (years["2"] == years["1"] + 1).fill_null(False).all() and len(fitting) > 1
+        return are_seasons or values.filter(~self.fits).str.contains("[0-9]").any()
+
+    def are_dotted_months(self) -> bool:
+        """Whether all the values are like 10.2023, and are months rather than decimals."""
+        column, file = self.column, self.column.habits.file
+        first = column.cells.head(100).str.strip_chars()
+        if (first.str.contains("[0-9]") & ~first.str.contains(dates.DOTTED_MONTH)).any():
+            return False
+        values = column.values.filter(column.is_filled)
+        months = values.str.extract(dates.DOTTED_MONTH)
+        if months.is_empty() or months.has_nulls():
+            return False
+        if months.str.starts_with("0").any():
+            return True
+        if file.decimal or file.date_order:
+            return file.decimal != "."
+        if months.n_unique() == 2:  # 1.2005 and 1.1998 are rates; three months are no chance
+            cure = "Use --date-order dmy for months, or --decimal '.' for numbers."
+            column.refuse(column.is_filled, f"could be a month or a number. {cure}")
+        return months.n_unique() > 2
+
     def read(self) -> pl.Series:
         column, readings = self.column, self._readings
         moments = readings.select(pl.coalesce(pl.all())).to_series()
@@ -34,6 +63,8 @@ class DateColumn:
         else:
             moments = readings[order]
             column.refuse(self.fits & moments.is_null(), f"is no date in the order {order}. {cure}")
+        if column.values.str.contains(dates.MONTH).any():
+            column.note("read each month as its first day.")
         column.note_missing(MISSING_MARKS)
         return column.spread(dates.as_days_if_whole(moments))
 

@@ -1,4 +1,4 @@
-"""Dates and times in their usual spellings. A date needs a day, a month and a year."""
+"""Dates and times in their usual spellings. A month with a year stands for its first day."""
 
 import polars as pl
 
@@ -32,11 +32,19 @@ _DATE = (
     r"(?<b>[0-9]{1,2}|\p{L}{3,})(?:st|nd|rd|th)?(?<gap2>[-/., ]) ?"
     r"(?<c>[0-9]{4}|[0-9]{1,2})(?: ?(?:р|г|r|року|roku)\.?)?" + _TIME + "$"
 )
+_MONTH, _YEAR = "(0?[1-9]|1[0-2])", "((?:19|20)[0-9]{2})"
+DOTTED_MONTH = rf"^{_MONTH}\.{_YEAR}$"
+_FIRST_DAYS = {
+    f"^{_YEAR}[-/](0[1-9]|1[0-2])$": "${1}-${2}-01",
+    f"^{_MONTH}[-/.]{_YEAR}$": "${2}-${1}-01",
+    rf"^(\p{{L}}{{3,}})[-/.,]? ?{_YEAR}(?: ?[ргr]\.?)?$": "1 ${1} ${2}",
+}
+MONTH = "|".join(_FIRST_DAYS)
 ORDERS = ("dmy", "mdy", "ymd")
 
 
 def date_shaped(values: pl.Series) -> pl.Series:
-    return values.str.contains("(?i)" + _DATE)
+    return values.str.contains(f"(?i){_DATE}|{MONTH}")
 
 
 def readings(values: pl.Series, order: str | None = None) -> pl.DataFrame:
@@ -44,6 +52,8 @@ def readings(values: pl.Series, order: str | None = None) -> pl.DataFrame:
 
     A value with a month's name or with the year in front means the same in all of them.
     """
+    for month, day in _FIRST_DAYS.items():
+        values = values.str.replace(month, day)
     parts = values.str.to_lowercase().str.extract_groups(_DATE).struct.unnest()
     return parts.select(_moment(each, each == order).alias(each) for each in ORDERS)
 

@@ -6,6 +6,7 @@ csv module, which is slower but says on which line every row starts and how many
 
 import csv
 import io
+import re
 from collections import deque
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -79,7 +80,9 @@ def _head_rows(head: list[str], skip: int, dialect: Dialect, table: RawTable) ->
         for cells in dialect.records((pending.popleft() for _ in head[skip:]), strict=False):
             table.check_size(len(cells))
             end = len(head) - len(pending)
-            rows.append(Row(line, end, cells))
+            bare = re.sub(r'"[^"]*"', "", head[line - 1])
+            is_prose = bare.startswith("#") or (dialect.separator == "," and ", " in bare)
+            rows.append(Row(line, end, cells, is_prose))
             line = end + 1
     except csv.Error as error:
         raise malformed(error, table, line) from error
@@ -126,7 +129,7 @@ class _Parser:
 
     def check_ragged(self, chunk: Chunk) -> None:
         for line in self.ragged:
-            if line in chunk.lines:
+            if line in chunk.lines and line not in self.table.footer_lines:
                 raise self._ragged_error(line)
 
     def _ragged_error(self, line: int) -> InputError:
@@ -134,10 +137,12 @@ class _Parser:
         cure = "Add the missing cells"
         if found > self.layout.width:
             cure = "Put quotes around a cell that holds the separator"
+        is_first = line == min(self.ragged) < self.layout.first_line + 3
+        title = " If a title stands above the header, use --skip." if is_first else ""
         return self.table.error(
             f"the row has {plural(found, 'cell')}, but the table has "
             f"{plural(self.layout.width, 'column')}. {cure}, or name another separator with "
-            f"--sep (it was read as {self.dialect}).",
+            f"--sep (it was read as {self.dialect}).{title}",
             line,
         )
 

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from typing import Literal
 
 import polars as pl
@@ -12,14 +12,15 @@ import polars as pl
 from inducta import limits
 from inducta.read.formulas import unescaped
 from inducta.read.names import check_names, find, tidy_name
+from inducta.read.numbers import UNIT
 from inducta.read.options import FileOptions
 from inducta.read.raw import RawTable, quoted
 from inducta.read.text import MISSING_MARKS, SHEET_ERRORS
 
 HEAD_ROWS = 200
 _MOST_TITLE_ROWS = 30
-_BLANKS = MISSING_MARKS | SHEET_ERRORS
-FIGURE = re.compile(r"[-+−($€£]*[.,]?\d[\d .,:/'T-]*(?:[eE][-+]?\d+)?[%)]?")
+BLANKS = MISSING_MARKS | SHEET_ERRORS
+FIGURE = re.compile(rf"[-+−($€£₴¥]*[.,]?\d[\d\s.,:/'T-]*(?:[eE][-+]?\d+)?(?:{UNIT})?\)?")
 """Roughly a number or a date: enough to tell a value from a name."""
 
 Sign = Literal["name over figures", "name", "figure", "repeat"]
@@ -30,6 +31,8 @@ class Row:
     line: int
     last_line: int
     raw: list[str]
+    is_prose: bool = False
+    """Whether it is written like a comment or a sentence, with a space after a comma."""
 
     @cached_property
     def cells(self) -> dict[int, str]:
@@ -128,15 +131,42 @@ def _count_titles(rows: list[Row], table: RawTable) -> int:
         after_gap = top[index].line > top[index - 1].last_line + 1
         if _is_complete(top[index], columns) and (after_gap or not is_complete):
             signs = _signs(top[index], rows[index + 1 :])
-            count = Counter(signs.values())
-            is_names = not count["figure"] and count["repeat"] < max(count["name over figures"], 1)
+            is_names = _are_names(signs)
             if is_complete:
                 is_names &= _starts_figures(signs, top[start:index])
             if is_names and (signs or after_gap):
                 return index
             if not is_complete:
                 break
-    return start
+    return start + _count_prose(rows[start:], columns, table)
+
+
+def _count_prose(rows: list[Row], columns: list[int], table: RawTable) -> int:
+    """How many rows are titles that a comma splits into cells, and not a header with spaces."""
+    titles = list(takewhile(lambda row: row.is_prose or _is_lone_cell(row, columns), rows))
+    rest = rows[len(titles) :]
+    if not titles or len(rest) < 2 or 2 * sum(row.is_prose for row in rest) >= len(rest):
+        return 0
+    last, signs = titles[-1], _signs(rest[0], rest[1:])
+    if not _is_complete(rest[0], columns) or not _are_names(signs):
+        return 0
+    is_as_wide = _is_complete(last, columns) and len(last.cells) <= len(rest[0].raw)
+    if not is_as_wide or "name over figures" in signs.values():
+        return len(titles)
+    is_wordy = any(" " in cell or FIGURE.fullmatch(cell) for cell in last.cells.values())
+    has_figures = any(FIGURE.fullmatch(cell) for cell in rest[0].cells.values())
+    if not has_figures and (is_wordy or len(signs) == len(columns)):
+        raise table.error(
+            f"this could be a title or the header. Use --skip {last.last_line} if it is a title, "
+            f"or --skip {last.line - 1} if it holds the columns' names.",
+            last.line,
+        )
+    return 0
+
+
+def _are_names(signs: dict[int, Sign]) -> bool:
+    count = Counter(signs.values())
+    return not count["figure"] and count["repeat"] < max(count["name over figures"], 1)
 
 
 def _is_lone_cell(row: Row, columns: list[int]) -> bool:
@@ -160,7 +190,7 @@ def _signs(row: Row, below: list[Row]) -> dict[int, Sign]:
     signs: dict[int, Sign] = {}
     for position, cell in list(row.cells.items())[:HEAD_ROWS]:
         under = _column(below, position)
-        if cell in _BLANKS or not under:
+        if cell in BLANKS or not under:
             continue
         if _are_figures(under):
             signs[position] = "figure" if FIGURE.fullmatch(cell) else "name over figures"
@@ -173,7 +203,7 @@ def _signs(row: Row, below: list[Row]) -> dict[int, Sign]:
 
 def _column(rows: list[Row], position: int) -> list[str]:
     cells = (row.cells.get(position) for row in rows)
-    return [cell for cell in cells if cell and cell not in _BLANKS]
+    return [cell for cell in cells if cell and cell not in BLANKS]
 
 
 def _are_figures(cells: list[str]) -> bool:
@@ -203,7 +233,7 @@ def _check_is_header(top: Row, body: list[Row], table: RawTable) -> None:
 
 def _is_units(row: Row, below: list[Row], table: RawTable) -> bool:
     """Whether the row has only words over numbers, and nothing over the columns of text."""
-    words = {at: cell for at, cell in row.cells.items() if cell not in _BLANKS}
+    words = {at: cell for at, cell in row.cells.items() if cell not in BLANKS}
     skips_class = len(row.raw) - 1 not in row.cells
     return (
         len(below) > 1

@@ -21,7 +21,9 @@ def typed(column: Column, *, may_be_dates: bool = True) -> pl.Series:
         return column.stored()
     if not column.cells.count():
         return column.cells
-    numbers = NumberColumn(column)
+    numbers, dates = NumberColumn(column), DateColumn(column)
+    if may_be_dates and dates.are_dotted_months():
+        return dates.read()
     if (plain := numbers.plain()) is not None and not zeros_in_front(column.cells).any():
         return plain
     if column.values.str.contains("[0-9]").any():
@@ -29,8 +31,7 @@ def typed(column: Column, *, may_be_dates: bool = True) -> pl.Series:
             _check_zeros(column, numbers.fits)
         elif _all_fit(column, numbers.fits, "number"):
             return numbers.read()
-        dates = DateColumn(column)
-        if may_be_dates and _all_fit(column, dates.fits, "date"):
+        if may_be_dates and not dates.are_codes() and _all_fit(column, dates.fits, "date"):
             return dates.read()
     return as_text(column)
 

@@ -7,7 +7,7 @@ import polars as pl
 
 from inducta.read import numbers
 from inducta.read.column import Column
-from inducta.read.raw import NO_SEPARATOR, RawTable
+from inducta.read.raw import RawTable
 from inducta.read.text import MISSING_MARKS
 
 
@@ -18,7 +18,7 @@ class NumberColumn:
     def plain(self) -> pl.Series | None:
         """The numbers if they are written as a program writes them, which is quick to find out."""
         column, decimal = self.column, self.column.habits.file.decimal
-        plain = numbers.plain_numbers(column.text)
+        plain = None if "%" in self._first_signs else numbers.plain_numbers(column.text)
         if plain is None or plain.dtype == pl.Int64 or self._is_all_stored:
             return plain
         if column.table.typed_numbers:
@@ -56,6 +56,12 @@ class NumberColumn:
         return self.column.spread(whole if whole.count() == text.count() else text.cast(pl.Float64))
 
     @property
+    def _first_signs(self) -> set[str]:
+        """Whether the rows before this batch were written with a % sign, or without."""
+        column = self.column
+        return column.habits.shown(_signs, column.name) if column.table.is_streamed else set()
+
+    @property
     def _is_all_stored(self) -> bool:
         column, table = self.column, self.column.table
         if table.has_schema:
@@ -78,8 +84,8 @@ class NumberColumn:
         column = self.column
         if mark := column.convention(_Marks(column.table)):
             return mark
-        # Where commas separate cells, or nothing does, a point is a decimal point.
-        if column.table.separator in (",", NO_SEPARATOR):
+        # Where commas separate cells, a point is a decimal point.
+        if column.table.separator == ",":
             is_unsure &= column.values.str.contains(",", literal=True)
         cure = "Name the decimal mark with --decimal ',' or --decimal '.'."
         column.refuse(is_unsure, f"could have a decimal mark or grouped thousands. {cure}")
@@ -88,11 +94,12 @@ class NumberColumn:
     def _as_fractions(self, text: pl.Series) -> pl.Series:
         column = self.column
         is_share = column.values.str.contains("%", literal=True).fill_null(False)
-        if not is_share.any():
+        if not is_share.any() and "%" not in self._first_signs:
             return text
-        if not column.table.is_streamed:  # a batch cannot know what the other cells have
-            is_bare = ~is_share & (text.cast(pl.Float64) != 0)
-            column.refuse(is_bare, "has no % sign, but other cells do. Write them all alike.")
+        if self._first_signs == {""}:
+            column.refuse(is_share, "has a % sign, but other cells do not. Write them all alike.")
+        is_bare = ~is_share & (text.cast(pl.Float64) != 0)
+        column.refuse(is_bare, "has no % sign, but other cells do. Write them all alike.")
         column.note("read per cents as fractions, so that 5% is 0.05.")
         return (text + "e-2").zip_with(is_share, text)
 
@@ -107,6 +114,11 @@ class _Marks:
         if self.table.stores_numbers and not self.table.has_schema:
             values = values.filter(~_are_stored(values, self.table))
         return numbers.marks_shown(values)
+
+
+def _signs(values: pl.Series) -> set[str]:
+    amounts = values.filter(values.str.contains("[1-9]"))
+    return set(amounts.str.extract("%", 0).fill_null("").unique())
 
 
 def _are_stored(values: pl.Series, table: RawTable) -> pl.Series:

@@ -43,6 +43,10 @@ class RawTable:
     name: str
     is_streamed: bool = False
     """Whether the rows are used as they come, so that there may be any number of them."""
+    answers_all: bool = False
+    """Whether even totals and notes are kept, so that the answers line up with the file."""
+    footer_lines: list[int] = field(default_factory=list)
+    """Those that were so kept. What is wrong in them is no error."""
     expected: Sequence[str] = ()
     """Names of columns that a model looks for, which help to find the header."""
     known_values: frozenset[object] = frozenset()
