@@ -41,8 +41,23 @@ def test_the_command_cuts_numbers_first(tmp_path):
     X = np.random.default_rng(0).standard_normal((200, 2))
     path = tmp_path / "points.csv"
     pl.DataFrame({"noise": X[:, 0], "signal": X[:, 1], "class": X[:, 1] > 0}).write_csv(path)
-    assert as_json("reducts", path)["reducts"] == [["signal"]]
-    assert as_json("reducts", path, "--cuts", "none")["reducts"] == [["noise"], ["signal"]]
+    assert as_json("reducts", path, "--cuts", "consistent")["reducts"] == [["signal"]]
+    lossless = as_json("reducts", path)
+    assert (lossless["reducts"], lossless["cuts"]["signal"]) == ([["noise"], ["signal"]], [0])
+    for flags in ([], ["--cost", "signal=1"]):
+        assert as_json("minimize", path, *flags)["reduct"] == ["signal"]
+
+
+def test_the_cuts_do_not_overrule_preferences(tmp_path):
+    path = tmp_path / "twins.csv"
+    rows = [f"k,{n}.{n},{n}0.5,{label}" for n, label in enumerate("nynyy", 1)]
+    path.write_text("\n".join(["g,a,b,cls", *rows]), encoding="utf-8")
+    data = as_json("reducts", path, "--cost", "a=100,b=2", "--check", "b")
+    assert (data["reducts"], data["costs"], data["core"]) == ([["b"], ["a"]], [2, 100], [])
+    assert data["check"]["is_reduct"]
+    for flags in (["--cost", "a=100"], ["--importance", "a=0.1, b=0.9"], ["--require", "b"]):
+        data = as_json("minimize", path, *flags)
+        assert (data["reduct"], data["cuts"]) == (["b"], {"b": [20, 30, 40]})
 
 
 @pytest.mark.parametrize(("name", "count"), [("zoo", 33), ("lymphography", 424)])

@@ -14,10 +14,27 @@ from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 from sklearn.utils import estimator_checks
 
-from inducta import Discretizer, ID3Classifier, InputError, ReductSelector, analyze
+from inducta import (
+    Discretizer,
+    ID3Classifier,
+    InputError,
+    ReductSelector,
+    analyze,
+    find_reducts,
+    minimize,
+)
 from inducta.rough.boolean_cuts import BooleanCuts
 from inducta.table import encode
-from tests.rough.naive import decision_sets
+from tests.rough.naive import (
+    DEFINITIONS,
+    all_reducts,
+    decision_sets,
+    enough_for,
+    errors,
+    named,
+    numbered,
+    small_table,
+)
 from tests.support import EXAMPLES, load_table, public_data, random_table
 
 
@@ -115,6 +132,44 @@ def test_heavy_noise_is_cut_in_batches_with_no_new_contradiction(width):
 def test_a_column_of_grades_keeps_every_value():
     X = np.column_stack([np.arange(60) % 2, np.arange(60) % 5, np.arange(60)])
     assert Discretizer().fit(X, X[:, 0]).cuts_ == {"x0": [0], "x1": [0, 1, 2, 3], "x2": []}
+
+
+@pytest.mark.parametrize("how", [*({"definition": d} for d in DEFINITIONS), {"tolerance": 0.1}])
+def test_lossless_cuts_keep_every_reduct(how):
+    for seed in range(40):
+        X, y = small_table(seed)
+        X[:, 0] = 3 * X[:, 0] + X[:, -1]
+        expected = [*map(named, all_reducts(enough_for(X, y, **how), X.shape[1]))]
+        assert find_reducts(X, y, cuts="lossless", **how).reducts == expected
+
+
+def test_lossless_cuts_merge_just_the_runs_of_one_class():
+    X = [[1], [2], [3], [3], [4], [4], [5], [6], [None]]
+    assert Discretizer(cuts="lossless").fit(X, list("aaababbba")).cuts_ == {"x0": [2, 3, 4]}
+
+
+@pytest.mark.parametrize("tolerance", [0, 0.2])
+def test_preferences_act_on_what_the_numbers_can_tell_apart(tolerance):
+    for seed in range(30):
+        rng = np.random.default_rng(seed)
+        X, y, costs = rng.integers(0, 14, (25, 5)), rng.integers(0, 2, 25), 2 ** rng.permutation(5)
+        required = [4] * (seed % 2)
+        how = {"cost": dict(zip(named(range(5)), costs, strict=True)), "require": named(required)}
+        reducts = all_reducts(enough_for(X, y, tolerance=tolerance), 5, required)
+        best = named(min(reducts, key=lambda some, costs=costs: costs[list(some)].sum()))
+        assert ReductSelector(tolerance=tolerance, **how).fit(X, y).reduct_ == best
+        found = minimize(X, y, tolerance=tolerance, **how)
+        assert found.reduct == best
+        assert found.table.copies.sum() == 25 - errors(X, y, numbered(best))
+        assert found.to_frame().select(best).is_unique().all()
+
+
+def test_cuts_by_hand_need_no_classes():
+    X = pl.DataFrame({"x": [1, 2, 3], "z": [4, 5, 6], "kind": list("abc")})
+    cut = Discretizer(cut_at="x=1.5,2.5,z=5").fit_transform(X)
+    assert cut.rows() == [(0, 0, "a"), (1, 0, "b"), (2, 1, "c")]
+    with pytest.raises(InputError, match="Cutting 'z' requires y"):
+        Discretizer(cut_at={"x": [2.5]}).fit(X)
 
 
 def test_equal_frequency():

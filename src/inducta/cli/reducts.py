@@ -10,7 +10,11 @@ from inducta.options import option, options
 from inducta.read.options import ColumnOptions, FileOptions
 from inducta.rough.options import MAX_MATRIX_ROWS, ROWS_IN_FILE, Reducing
 
-_UNDER_CUTS = "What follows holds under these cuts; --cuts none compares numbers as they are."
+_UNDER_CUTS = "What follows holds under these cuts; other cuts may give other reducts."
+_LOSSLESS = (
+    "They keep every reduct. A column with many intervals may tell rows apart by chance; "
+    "--cuts consistent makes few."
+)
 
 
 @options
@@ -57,9 +61,11 @@ def reducts(
             show_working(groups, chosen.definition, trace)
         found = reducts_of(groups, chosen, trace, analysis.criterion)
 
+    caveat = _LOSSLESS if chosen.cuts == "lossless" and not chosen.cut_at else _UNDER_CUTS
+
     def sections(max_rows: int) -> list[Section]:
         return [
-            *cut_sections(groups.table.levels, [harm_of_cuts(encoded, groups), _UNDER_CUTS]),
+            *cut_sections(groups.table.levels, [harm_of_cuts(encoded, groups), caveat]),
             *([analysis.classes_section(max_rows)] if extras.classes else []),
             *analysis.sections(max_rows),
             *(matrix.sections() if matrix else []),

@@ -19,11 +19,20 @@ from inducta.kernels import using_threads
 from inducta.model.frames import Frame, as_array
 from inducta.model.rows import align
 from inducta.options import option
-from inducta.rough.cutting import chosen_cuts, cuts_of
+from inducta.rough.cutting import (
+    attributes_come_first,
+    blind_cuts,
+    chosen_cuts,
+    cuts_of,
+    plainest_first,
+)
+from inducta.rough.equivalence import Equivalence
 from inducta.rough.frames import exact_table
+from inducta.rough.naming import by_position
 from inducta.rough.options import Cutting, Reducing, Selecting
 from inducta.rough.reducts import groups_for, reducts_of
 from inducta.table import Levels
+from inducta.table.discretization import apply_cuts
 from inducta.trace import Trace
 
 
@@ -85,9 +94,15 @@ class ReductSelector(_Transformer, Selecting):
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         frame, chosen = self._training_frame(X), Reducing(**self.get_params(), find="best")
-        groups = groups_for(exact_table(frame, flat(y), sample_weight, chosen), chosen)
+        table = exact_table(frame, flat(y), sample_weight, chosen)
+        if attributes_come_first(table, chosen):
+            groups = Equivalence(plainest_first(apply_cuts(table, blind_cuts(table, chosen))))
+        else:
+            groups = groups_for(table, chosen)
         found = reducts_of(groups, chosen, Trace())
-        self.reduct_, self.core_, self.proved_ = found.best, found.core, found.proved
+        self.reduct_ = tuple(name for name in frame.names if name in found.best)
+        self.core_ = tuple(name for name in frame.names if name in found.core)
+        self.proved_ = found.proved
         self.support_ = np.array([name in found.best for name in frame.names])
         return self
 
@@ -122,8 +137,16 @@ class Discretizer(_Transformer, Cutting):
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
         """Cuts by frequency or by hand need no `y`."""
         frame = self._training_frame(X)
-        y = flat(y) if self._needs_classes() else np.zeros(frame.height, dtype=np.int64)
+        has_classes = y is not None and self._needs_classes()
+        y = flat(y) if has_classes else np.zeros(frame.height, dtype=np.int64)
         table = exact_table(frame, y, sample_weight, self)
+        by_hand = by_position(table, self.cut_at, "age=18,65")
+        rest = [at for at in np.flatnonzero(table.is_ordered) if at not in by_hand]
+        if rest and self._needs_classes() and not has_classes:
+            raise InputError(
+                f"Cutting {frame.names[rest[0]]!r} requires y to be passed, but the target y is "
+                "None. Give y, name the column in cut_at, or set cuts to 'frequency' or 'none'."
+            )
         with using_threads(self.n_jobs):
             cuts = sorted(chosen_cuts(table, self).items())
         self._levels = {at: Levels.cut_at(table.levels[at].attribute, c) for at, c in cuts}
@@ -150,7 +173,7 @@ class Discretizer(_Transformer, Cutting):
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
-        tags.target_tags.required = self._needs_classes()
+        tags.target_tags.required = self._needs_classes() and self.cut_at is None
         return tags
 
 

@@ -17,9 +17,15 @@ from inducta.model.spelling import spell, spell_date, spell_ordered, to_seconds
 from inducta.rough.boolean_cuts import BooleanCuts
 from inducta.rough.equivalence import Equivalence
 from inducta.rough.naming import by_position
-from inducta.rough.options import Cutting, Definition
+from inducta.rough.options import Choosing, Cutting, Definition
 from inducta.table import Levels, Table
-from inducta.table.discretization import Cuts, apply_cuts, entropy_cuts, frequency_cuts
+from inducta.table.discretization import (
+    Cuts,
+    apply_cuts,
+    entropy_cuts,
+    frequency_cuts,
+    lossless_cuts,
+)
 
 _CONSISTENT = ("consistent", "boolean")
 FEW_VALUES = 10
@@ -39,10 +45,12 @@ def chosen_cuts(table: Table, chosen: Cutting, forbidden: Sequence[int] = ()) ->
 
 
 def blind_cuts(table: Table, chosen: Cutting) -> Cuts:
-    """The cuts that pay no heed to contradictions: by hand, by entropy or by frequency."""
+    """The cuts that look at one column alone: by hand, lossless, by entropy or by frequency."""
     given = by_position(table, chosen.cut_at, "age=18,65")
     cuts = {at: _by_hand(table.levels[at].attribute, points) for at, points in given.items()}
     rest = [at for at in _uncut(table) if at not in cuts]
+    if chosen.cuts == "lossless":
+        return cuts | {at: lossless_cuts(table, at) for at in rest}
     if chosen.cuts == "frequency":
         return cuts | {at: frequency_cuts(table, at, chosen.bins) for at in rest}
     return cuts | _by_entropy(table, rest) if chosen.cuts == "entropy" else cuts
@@ -67,6 +75,20 @@ def consistent_cuts(
         given |= {allowed[at]: cuts for at, cuts in alone.items()}
     cutter = BooleanCuts(table, attributes, definition)
     return cutter.thinned(cutter.completed(given), given), telling
+
+
+def attributes_come_first(table: Table, chosen: Choosing) -> bool:
+    """Consistent cuts lean on a few columns, which would overrule what the user prefers."""
+    wishes = chosen.cost, chosen.importance, chosen.require
+    prefers = any(wish is not None and len(wish) for wish in wishes)
+    return prefers and chosen.cuts in _CONSISTENT and bool(_uncut(table))
+
+
+def plainest_first(table: Table) -> Table:
+    """The table under lossless cuts, with the columns that need many last, so they lose ties."""
+    cuts = {at: lossless_cuts(table, at) for at in _uncut(table)}
+    order = sorted(range(table.n_attributes), key=lambda at: max(FEW_VALUES, len(cuts.get(at, ()))))
+    return only(apply_cuts(table, cuts), order)
 
 
 def only(table: Table, attributes: Sequence[int]) -> Table:

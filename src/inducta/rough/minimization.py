@@ -9,13 +9,20 @@ from inducta.learner import Contradictions
 from inducta.rough.boolean_cuts import BooleanCuts
 from inducta.rough.contradictions import Conflicts
 from inducta.rough.criteria import criterion_for
-from inducta.rough.cutting import blind_cuts, consistent_cuts, cut_sections, only
+from inducta.rough.cutting import (
+    attributes_come_first,
+    blind_cuts,
+    consistent_cuts,
+    cut_sections,
+    only,
+    plainest_first,
+)
 from inducta.rough.equivalence import Equivalence
 from inducta.rough.frames import exact_table
 from inducta.rough.matrix import show_working
 from inducta.rough.minimized import Minimization
 from inducta.rough.naming import names_of, positions
-from inducta.rough.options import ROWS_SHOWN, WORK_FOR_ONE, Minimizing
+from inducta.rough.options import ROWS_SHOWN, WORK_FOR_ONE, Definition, Minimizing
 from inducta.rough.preferences import search_for
 from inducta.table import Table
 from inducta.table.discretization import Cuts, apply_cuts
@@ -64,16 +71,21 @@ def minimize_table(
     trace.step(conflicts.section, ROWS_SHOWN, "Contradictory rows", False)
     resolved = conflicts.resolved()
 
-    forbidden = positions(table, chosen.forbid)
-    cuts, telling = consistent_cuts(resolved, chosen, "generalized", forbidden)
+    preferred, unwanted = None, positions(table, chosen.forbid)
+    definition: Definition = "generalized"
+    if attributes_come_first(resolved, chosen):
+        preferred = _best(Equivalence(plainest_first(resolved)), chosen, trace)
+        unwanted = [at for at, name in enumerate(table.schema.names) if name not in preferred[0]]
+        definition = "raw" if chosen.tolerance else definition  # the cuts must add no error
+    cuts, telling = consistent_cuts(resolved, chosen, definition, unwanted)
     cut = apply_cuts(resolved, cuts)
     if any(level.is_cut for level in cut.levels):
         trace.step(lambda: cut_sections(cut.levels, title="Cuts on every attribute")[0])
 
     groups = conflicts.groups if cut is conflicts.groups.table else Equivalence(cut)
     show_working(groups, "generalized", trace)
-    search = search_for(cut, criterion_for(groups, "generalized", chosen.tolerance), chosen, trace)
-    reduct, proved = search.best(WORK_FOR_ONE if chosen.max_work is None else chosen.max_work)
+    names, proved = preferred or _best(groups, chosen, trace)
+    reduct = positions(table, names)
 
     if keep_attributes:
         minimized = cut
@@ -83,6 +95,14 @@ def minimize_table(
         policy: Contradictions = "keep" if contradictions == "keep" else "majority"
         minimized = Conflicts(Equivalence(only(cut, reduct)), policy).resolved()
     return Minimization(minimized, names_of(table, reduct), proved, table, conflicts, chosen)
+
+
+def _best(groups: Equivalence, chosen: Minimizing, trace: Trace) -> tuple[Sequence[str], bool]:
+    """The names in the best reduct, and whether it was proved the best."""
+    criterion = criterion_for(groups, "generalized", chosen.tolerance)
+    search = search_for(groups.table, criterion, chosen, trace)
+    reduct, proved = search.best(WORK_FOR_ONE if chosen.max_work is None else chosen.max_work)
+    return names_of(groups.table, reduct), proved
 
 
 def _with_fewer_cuts(table: Table, reduct: Sequence[int], cuts: Cuts, telling: Cuts) -> Table:

@@ -1,5 +1,6 @@
 """Options that name attributes, from the command line or from Python."""
 
+import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -27,12 +28,13 @@ def positions(table: Table, names: Sequence[str] | str | None) -> list[int]:
 def by_position(
     table: Table, given: Mapping[Any, Any] | Sequence[str] | str | None, example: str
 ) -> dict[int, Any]:
-    """A mapping from names, or items of the form NAME=VALUE."""
+    """A mapping from names, or items of the form NAME=VALUE, or several with commas between."""
     if isinstance(given, Mapping):
         return {position(table, name): value for name, value in given.items()}
     found = {}
-    for item in [given] if isinstance(given, str) else [] if given is None else given:
-        name, sign, value = str(item).rpartition("=")
+    items = [given] if isinstance(given, str) else [] if given is None else given
+    for item in (part for text in items for part in _assignments(table, str(text))):
+        name, sign, value = item.rpartition("=")
         if not sign:
             raise InputError(f"Cannot read {item!r}: write a name and a value, as in {example}.")
         at = position(table, name if name in table.schema.positions else name.strip())
@@ -40,6 +42,12 @@ def by_position(
             raise InputError(f"{name!r} is given twice; give it once, as in {example}.")
         found[at] = value
     return found
+
+
+def _assignments(table: Table, item: str) -> list[str]:
+    """A value may have commas too, as in age=18,65,height=2, and so may a name that is alone."""
+    is_one = item.count("=") < 2 or item.rpartition("=")[0] in table.schema.positions
+    return [item] if is_one else re.split(",(?=[^,]*=)", item)
 
 
 def names_of(table: Table, attributes: Sequence[int]) -> tuple[str, ...]:

@@ -7,7 +7,7 @@ from inducta.learner import Contradictions
 from inducta.options import option, options
 
 Definition = Literal["generalized", "positive", "raw"]
-CutMethod = Literal["consistent", "boolean", "entropy", "frequency", "none"]
+CutMethod = Literal["consistent", "boolean", "lossless", "entropy", "frequency", "none"]
 Wanted = Literal["all", "best", "greedy"]
 
 # A step of work is about one row looked at once: a few nanoseconds.
@@ -15,17 +15,17 @@ WORK_FOR_ONE = 60_000_000
 WORK_FOR_ALL = 600_000_000
 MAX_MATRIX_ROWS = 500
 ROWS_SHOWN, ROWS_IN_FILE = 40, 100_000
+_ABOUT_CUTS = (
+    "How to cut numbers: lossless keeps every reduct, consistent and boolean add no "
+    "contradiction, entropy and frequency may, and none compares them as they are."
+)
 
 
 @options
 class Cutting:
     """How numbers and dates become intervals."""
 
-    cuts: CutMethod = option(
-        "consistent",
-        "How to cut numbers: consistent and boolean add no contradiction, entropy and frequency "
-        "may, and none compares them as they are.",
-    )
+    cuts: CutMethod = option("consistent", _ABOUT_CUTS)
     bins: int = option(4, "Intervals for each column, with cuts by frequency.", low=2, high=10_000)
     cut_at: Mapping[Any, Any] | Sequence[str] | str | None = option(
         None, "A column's cuts given by hand, as in age=18,65.", typed_as=list[str] | None
@@ -94,6 +94,7 @@ class Selecting(Choosing, Analyzing):
 class Reducing(Selecting):
     """The options of `find_reducts`."""
 
+    cuts: CutMethod = option("lossless", _ABOUT_CUTS)
     find: Wanted = option(
         "all", "List all reducts, search for just the best, or take a greedy one without a search."
     )

@@ -13,6 +13,7 @@ from inducta.arrays import Floats, Ints
 from inducta.kernels import kernel
 from inducta.table.levels import Levels
 from inducta.table.table import Table
+from inducta.table.thresholds import thresholds_between
 
 Cuts = dict[int, list[float]]
 """The rising cuts of some attributes, by position."""
@@ -55,6 +56,18 @@ def frequency_cuts(table: Table, at: int, bins: int) -> list[float]:
     midpoints = (shares[:-1] + shares[1:]) / 2
     gaps = np.unique(np.searchsorted(midpoints, np.arange(1, bins) / bins - 1e-12))
     return [levels.threshold(present[gap], present[gap + 1]) for gap in gaps]
+
+
+def lossless_cuts(table: Table, at: int) -> list[float]:
+    """A cut between all neighbouring values, unless their rows have one and the same class."""
+    levels, codes = table.levels[at], table.codes[at]
+    some_class = np.full(levels.size + 1, -1)
+    some_class[codes] = table.y
+    is_mixed = np.bincount(codes, table.y != some_class[codes], levels.size + 1) > 0
+    present = np.flatnonzero(some_class[:-1] >= 0)
+    classes = np.where(is_mixed[present], -1 - present, some_class[present])
+    between = thresholds_between(levels.tops[present], levels.attribute.kind == "date")
+    return [float(cut) for cut in between[np.diff(classes) != 0]]
 
 
 def entropy_cuts(table: Table, at: int) -> list[float]:
