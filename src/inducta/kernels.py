@@ -27,6 +27,12 @@ def kernel(function: Function) -> Function:
     return cast(Function, compiled(function))
 
 
+def summing(function: Function) -> Function:
+    """A kernel that may add in any order, and so with vector instructions. Compiling fixes it."""
+    compiled = numba.njit(cache=True, nogil=True, error_model="numpy", fastmath={"reassoc"})
+    return cast(Function, compiled(function))
+
+
 def on_compile(announce: Callable[[], None]) -> None:
     """Call `announce` whenever a kernel is not on disk yet."""
 

@@ -37,6 +37,8 @@ class Learner(Judging):
     """A method with its options. A subclass adds its own, and serves command and estimator."""
 
     name: ClassVar[str]
+    notes_are_results: ClassVar[bool] = False
+    """Whether its notes belong beside the model, as a proof or a boundary does."""
 
     minimize: bool = option(
         False, "First resolve contradictions, cut the numbers and keep one reduct's columns."

@@ -66,10 +66,11 @@ def learn(
     with connected(cluster) as client:
         learned = job.on_cluster(client, cluster.max_distinct_rows) if client else job.here()
     model, minimization, scored = learned.fitted.model, learned.fitted.minimization, learned.quality
-    tell(*model.origin.notes)
+    beside = model.origin.notes if learner.notes_are_results else ()
+    tell(*(note for note in model.origin.notes if note not in beside or output.json))
     if output.save:
         model.save(output.save)
-    sections = [model_section(model), scored.section(model.schema.classes)]
+    sections = [model_section(model, beside), scored.section(model.schema.classes)]
     data: dict[str, Any] = {}
     if output.json:
         data = {
@@ -144,12 +145,12 @@ class _Job(NamedTuple):
         return _Learned(fitted, scored, trace.working(), self.table, folder.summary, folder.notes)
 
 
-def model_section(model: "Model") -> Section:
+def model_section(model: "Model", notes: tuple[str, ...]) -> Section:
     from inducta.model import Tree
     from inducta.model.spelling import spell
 
     size = f"{plural(model.n_rules, 'rule')}, {plural(model.n_conditions, 'condition')}"
-    closing = ["", f"{size}. Training rows are counted in brackets."]
+    closing = ["", *notes, f"{size}. Training rows are counted in brackets."]
     if isinstance(model, Tree) and len(model.tested) > 1:
         shares = sorted(model.importances.items(), key=lambda pair: -pair[1])[:IMPORTANCES_SHOWN]
         listed = ", ".join(f"{spell(name)} {share:.2f}" for name, share in shares if share)

@@ -1,7 +1,5 @@
 """`inducta minimize TABLE`."""
 
-from pathlib import Path
-
 from inducta.cli.flags import TableArgument
 from inducta.cli.output import (
     ReportOptions,
@@ -9,6 +7,7 @@ from inducta.cli.output import (
     StepOptions,
     deliver,
     guard,
+    names_a_table,
     tell,
     tell_reading,
     tracing,
@@ -18,7 +17,6 @@ from inducta.read.options import ColumnOptions, FileOptions
 from inducta.rough.options import ROWS_IN_FILE, ROWS_SHOWN, Minimizing
 
 # The writer refuses some of these, which is better than text under such a name.
-_TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xls", ".ods", ".arff", ".parquet", ".gz")
 
 
 @options
@@ -60,7 +58,7 @@ def minimize(
         found = minimize_table(
             encoded, chosen.contradictions, trace, keep_attributes=by_hand, chosen=chosen
         )
-    if output.output and Path(output.output).suffix.lower() in _TABLE_SUFFIXES:
+    if output.output and names_a_table(output.output):
         frame = found.to_frame()
         write_table(frame, output.output)
         tell(f"Wrote {output.output}. To learn from it, add --weight {frame.columns[-2]}.")

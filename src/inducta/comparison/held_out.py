@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
 from inducta.comparison.folds import Folds, Readable, run_fold
 from inducta.comparison.standings import Standing
 from inducta.document import Cell, Section
@@ -45,6 +47,8 @@ class Quality:
         answer, constant = training.best_constant()
         name = f"always {spell(classes[answer])}"
         rows.append([name, constant.accuracy, constant.balanced_accuracy, constant.cost])
+        if training.costs and np.count_nonzero(training.confusion.sum(axis=0)) == 1:
+            closing += " Under these costs, every training row gets the same answer."
         width = 4 if training.costs else 3
         return Section(
             "Quality", (), header[:width], [row[:width] for row in rows], closing=[closing.strip()]
@@ -69,7 +73,7 @@ def plan_folds(
     """Folds if they are wanted or, by default, cheap and large enough; or else why not."""
     rows = len(table.row_of_input)
     budget = CHEAP_CELLS_FOR_SEARCH if isinstance(learner, OptimalTree) else CHEAP_CELLS
-    if wanted is False:
+    if wanted is False or (learner.name == "version-space" and not wanted):
         return ""
     if table.copies.sum() < (FOLDS if wanted else FEWEST_ROWS):
         return "There are too few rows to hold some out."

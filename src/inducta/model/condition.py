@@ -114,14 +114,12 @@ class Condition:
 
 def conjunction(conditions: Sequence[Condition]) -> str:
     """The conditions joined by `and`, with brackets to show what each `or missing` belongs to."""
-    texts = [str(condition) for condition in conditions]
-    if len(texts) > 1:
-        pairs = zip(conditions, texts, strict=True)
-        texts = [
-            f"({text})" if c.or_missing and text.endswith(" or missing") else text
-            for c, text in pairs
-        ]
-    return " and ".join(texts)
+    several = len(conditions) > 1
+    return " and ".join(f"({c})" if several and needs_brackets(c) else str(c) for c in conditions)
+
+
+def needs_brackets(condition: Condition) -> bool:
+    return condition.or_missing and str(condition).endswith(" or missing")
 
 
 def merged(conditions: tuple[Condition, ...]) -> tuple[Condition, ...]:

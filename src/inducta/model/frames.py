@@ -23,6 +23,8 @@ from inducta.errors import InputError
 from inducta.model.schema import Kind, Label
 from inducta.model.spelling import spell_date, to_seconds
 
+_FEW_ROWS = 1_000  # up to here, Python numbers text faster than a call to polars does
+
 
 @dataclass(frozen=True)
 class Column:
@@ -154,17 +156,20 @@ def _from_series(series: Any, name: str) -> Column:
         return Column("date", moments.dt.timestamp("us").cast(nw.Float64).to_numpy() / 1e6)
     if dtype.is_nested() or dtype == nw.Duration:
         raise InputError(f"Column {name!r} holds {dtype}, not numbers, dates or categories.")
-    if dtype not in (nw.String, nw.Categorical, nw.Enum):
+    is_declared, is_text = dtype == nw.Enum, dtype in (nw.String, nw.Categorical)
+    if not (is_declared or (is_text and len(series) > _FEW_ROWS)):
         return _from_objects(*_factorize(series.to_list()))
-    is_declared = dtype == nw.Enum
-    text = series.cast(nw.String)
-    values = dtype.categories if is_declared else text.drop_nulls().unique(maintain_order=True)
-    values = list(values) if is_declared else values.to_list()
-    if is_polars_series(series.to_native()):
-        codes = text.cast(nw.Enum(values)).to_native().to_physical().cast(int).fill_null(-1)
-    else:
-        codes = text.replace_strict(values, range(len(values)), return_dtype=nw.Int64).fill_null(-1)
-    return Column("category", codes.to_numpy().astype(np.int32), tuple(values), is_declared)
+    import polars as pl
+
+    native = series.to_native()
+    text = native if is_polars_series(native) else series.to_polars()
+    if not is_declared:
+        text = text.cast(pl.String)
+        text = text.cast(pl.Enum(text.unique(maintain_order=True).drop_nulls()))
+    codes = text.to_physical()
+    codes = codes.cast(pl.Int32).fill_null(-1) if codes.has_nulls() else codes
+    values = tuple(text.dtype.categories.to_list())  # type: ignore[attr-defined]
+    return Column("category", codes.to_numpy().astype(np.int32), values, is_declared)
 
 
 def _from_array(array: Any, name: str) -> Column:

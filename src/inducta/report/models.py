@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from inducta.model import Condition, Counts, Label, Model, Rule, RuleSet, Tree
-from inducta.model.condition import merged
+from inducta.model.condition import merged, needs_brackets
 from inducta.model.printing import show_counts, show_settled_costs, show_votes
 from inducta.model.spelling import spell
 
@@ -81,10 +81,11 @@ def chip(model: Model, label: Label) -> Chip:
     return Chip(spell(label), model.schema.class_positions[label] % N_COLOURS)
 
 
-def phrase(condition: Condition) -> Phrase:
+def phrase(condition: Condition, among_others: bool = False) -> Phrase:
     text, name = str(condition), spell(condition.attribute.name)
     start = text.index(" ", text.index("<")) + 1 if condition.size == 2 else 0
-    return Phrase(text[:start], name, text[start + len(name) :])
+    opening, closing = "()" if among_others and needs_brackets(condition) else ("", "")
+    return Phrase(opening + text[:start], name, text[start + len(name) :] + closing)
 
 
 def cover(model: Model, counts: Counts | None, answer: Label) -> Cover | None:
@@ -148,7 +149,7 @@ def _row(model: Model, number: int, rule: Rule) -> Row:
     is_points = isinstance(model, RuleSet) and model.combine == "points"
     return Row(
         number,
-        [phrase(condition) for condition in rule.conditions[:_CONDITIONS_SHOWN]],
+        [phrase(c, len(rule.conditions) > 1) for c in rule.conditions[:_CONDITIONS_SHOWN]],
         max(0, len(rule.conditions) - _CONDITIONS_SHOWN),
         chip(model, rule.answer),
         show_votes(rule.votes, model.schema.classes, is_points) if rule.votes else "",

@@ -8,15 +8,19 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from inducta.arrays import Ints
 from inducta.model import Condition, Rule, RuleSet
+from inducta.model.base import Examples
 from inducta.model.deciding import Decider
 from inducta.scorecard import working
 from inducta.scorecard.cells import condense
 from inducta.scorecard.options import Scorecard
 from inducta.scorecard.penalty import Penalty
-from inducta.scorecard.points import Fit
+from inducta.scorecard.points import DOUBLINGS, Fit
 from inducta.table import Table
 from inducta.trace import Trace
+
+ROUNDING_COST = 1.1
 
 
 class Term(NamedTuple):
@@ -42,21 +46,45 @@ def finish(
     penalty = Penalty.for_price(options.price)
     fit = Fit(cells, n_classes, [term.target for term in terms], guess, penalty)
     fit.prune(np.array([term.price for term in terms]) / 2)
-    points, doubling = fit.whole_points(options.doubling)
-    rules = [
-        _rule(table, term.conditions, term.target, given)
-        for term, given in zip(terms, points[n_classes:].tolist(), strict=True)
-    ]
-    trace.step(working.rounding, rules, fit, points, doubling)
-    starts = (points[:n_classes] - points[:n_classes].min()).astype(np.float64)
-    model = RuleSet(
-        schema=table.schema,
-        rules=tuple(rule for rule in rules if any(rule.votes)),
-        default=Rule((), table.classes[0], votes=tuple(starts.tolist())),
-        combine="points",
-        doubling=float(doubling),
+
+    def card(scale: int | None) -> _Card:
+        points, doubling = fit.whole_points(scale)
+        rules = [
+            _rule(table, term.conditions, term.target, given)
+            for term, given in zip(terms, points[n_classes:].tolist(), strict=True)
+        ]
+        starts = (points[:n_classes] - points[:n_classes].min()).astype(np.float64)
+        model = RuleSet(
+            schema=table.schema,
+            rules=tuple(rule for rule in rules if any(rule.votes)),
+            default=Rule((), table.classes[0], votes=tuple(starts.tolist())),
+            combine="points",
+            doubling=float(doubling),
+        )
+        return _Card(model.recount(examples, decider), rules, points, doubling)
+
+    chosen = card(options.doubling)
+    if decider.costs and not options.doubling:
+        finer = (card(scale) for scale in DOUBLINGS if scale > chosen.doubling)
+        chosen = _coarsest_cheap([chosen, *finer], examples)
+    trace.step(working.rounding, chosen.rules, fit, chosen.points, chosen.doubling)
+    return in_reading_order(chosen.model)
+
+
+class _Card(NamedTuple):
+    model: RuleSet
+    rules: list[Rule]
+    points: Ints
+    doubling: int
+
+
+def _coarsest_cheap(cards: list[_Card], examples: Examples) -> _Card:
+    """Costs move the line between answers, and coarse points may fall on the wrong side of it."""
+    matrix = np.array(cards[0].model.costs)
+    costs = [examples.weights @ matrix[examples.y, c.model.decide(examples.rows)] for c in cards]
+    return next(
+        c for c, cost in zip(cards, costs, strict=True) if cost <= min(costs) * ROUNDING_COST
     )
-    return in_reading_order(model.recount(examples, decider))
 
 
 def _rule(table: Table, conditions: tuple[Condition, ...], target: int, points: int) -> Rule:

@@ -2,23 +2,15 @@
 
 import math
 from dataclasses import dataclass, replace
-from typing import cast
 
-import numba
 import numpy as np
 
 from inducta.arrays import Bools, Floats
-from inducta.kernels import Function, kernel
+from inducta.kernels import kernel, summing
 from inducta.scorecard.penalty import Penalty
 from inducta.scorecard.sample import Premise
 
 _MAX_STEPS, _CLOSE = 20, 0.1
-
-
-def _summing_kernel(function: Function) -> Function:
-    """A kernel that may add in any order, and so with vector instructions. Compiling fixes it."""
-    compiled = numba.njit(cache=True, nogil=True, error_model="numpy", fastmath={"reassoc"})
-    return cast(Function, compiled(function))
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,7 +88,7 @@ def _damping(stride: float) -> float:
     return 1.0 if stride < 1 else (1 + math.log(stride)) / stride
 
 
-@_summing_kernel
+@summing
 def _slopes(
     p: Floats, hits: Floats, weights: Floats, cover: Bools, score: float, shift: float
 ) -> tuple[float, float, float, float]:
@@ -114,7 +106,7 @@ def _slopes(
     return pull, curvature, pull_inside, curvature_inside
 
 
-@_summing_kernel
+@summing
 def _raise_totals(
     p: Floats, hits: Floats, cover: Bools, score: float, shift: float, totals: Floats
 ) -> float:
