@@ -17,7 +17,7 @@ from benchmarks.common import accuracy, planted, seconds, show
 from inducta.fitting import encode_for, fit
 from inducta.model import Model
 
-METHODS = ["cart:max_depth=8", "cart", "c45", "cn2", "aq", "scorecard"]
+METHODS = ["cart:max_depth=8", "cart", "c45", "cn2", "cn2-unordered", "aq", "scorecard"]
 SHAPES = [(100_000, 20), (1_000_000, 20), (10_000_000, 20), (100_000, 200)]
 
 
@@ -47,6 +47,16 @@ def growth(methods: list[str]) -> None:
         "20 to 200 columns",
     ]
     show("Seconds, and the cost of each tenfold step", header, rows)
+
+
+def noise(methods: list[str]) -> None:
+    fresh, rows = planted(100_000, seed=1), []
+    for method in methods:
+        small, large = (partial(learn, method, *planted(height)) for height in (20_000, 200_000))
+        models = small(), large()
+        figures = max(m.n_rules for m in models), min(accuracy(m, *fresh) for m in models)
+        rows.append([method, seconds(large, warm=False) / seconds(small, warm=False), *figures])
+    show("From 20,000 to 200,000 rows", ["method", "step", "most rules", "least accuracy"], rows)
 
 
 def threads(methods: list[str]) -> None:
@@ -102,9 +112,9 @@ def memory(methods: list[str]) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("methods", nargs="*", default=METHODS)
-    parser.add_argument("--only", choices=["memory", "threads", "growth"])
+    parser.add_argument("--only", choices=["memory", "noise", "threads", "growth"])
     arguments = parser.parse_args()
-    for part in (memory, threads, growth):
+    for part in (memory, noise, threads, growth):
         if arguments.only in (None, part.__name__):
             part(arguments.methods)
 

@@ -29,7 +29,7 @@ def group_rows(
     Returns each row's group and each group's first row. Groups are numbered as first seen.
     """
     keys = row_keys(codes, attributes, y)
-    slots = np.full(2 << len(keys).bit_length(), -1, dtype=np.int32)
+    slots = np.full(1 << (len(keys) * 3 // 2).bit_length(), -1, dtype=np.int32)
     group, first = np.empty(len(keys), np.int32), np.empty(len(keys), np.int32)
     classes = np.zeros(len(keys), np.uint16) if y is None else y
     chosen = np.asarray(attributes, dtype=np.int64)

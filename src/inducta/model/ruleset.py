@@ -155,6 +155,7 @@ class RuleSet(Model):
             return model
         shift = _cost_shift(decider.costs, self.doubling, order[0])
         start = np.array(self.default.votes) - np.array(self.shift or 0) + np.array(shift or 0)
+        start -= start.min() if shift else 0  # only the lead counts, so one figure is enough
         model = replace(
             model, default=replace(model.default, votes=tuple(start.tolist())), shift=shift
         )

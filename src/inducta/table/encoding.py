@@ -1,6 +1,7 @@
 """From a frame, its classes and its weights to a table of codes."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -39,7 +40,12 @@ def encode(
     if len(frame.names) > MAX_COLUMNS:
         raise InputError(f"There are {len(frame.names):,} columns; the limit is {MAX_COLUMNS:,}.")
     target, labels = read_target(y, frame.height)
-    row_weights = read_weights(weights, frame.height)
+    # Ones take no memory until merging is over, which is when a big table needs the most.
+    row_weights = (
+        np.broadcast_to(1.0, frame.height)
+        if weights is None
+        else read_weights(weights, frame.height)
+    )
     kept: Any = slice(None) if row_weights.all() else np.flatnonzero(row_weights)
     row_weights = row_weights[kept]
     classes, y_codes = encode_classes(labels.take(kept), target)
@@ -64,11 +70,12 @@ def encode(
         codes[position] = encoded.pop()[1]
     row_of_input = np.full(frame.height, -1, dtype=np.int32)
     row_of_input[kept] = np.arange(len(y_codes), dtype=np.int32)
-    copies = np.ones(len(y_codes), dtype=np.int64) if copies is None else copies[kept]
+    copies = np.broadcast_to(np.int64(1), len(y_codes)) if copies is None else copies[kept]
     table = Table(
         levels, target, classes, codes, y_codes, row_weights, copies, row_of_input, row_names
     )
-    return table.collapsed()
+    table = table.collapsed()
+    return replace(table, weights=np.array(table.weights), copies=np.array(table.copies))
 
 
 def column_positions(given: Any, names: Sequence[str]) -> set[int]:

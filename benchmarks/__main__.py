@@ -1,0 +1,31 @@
+"""Runs every benchmark behind the figures in docs/benchmarks.md."""
+
+import argparse
+import subprocess
+import sys
+from pathlib import Path
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path, help="holds suite/, large/, monks/ and reducts.csv")
+    parser.add_argument("--peers", required=True, help="has pystreed, mlrl-seco, pyfim, mlxtend")
+    parser.add_argument("--orange", required=True, help="has Orange3")
+    given = parser.parse_args()
+    data, peers = given.data, ["--peers", given.peers]
+    runs = [
+        ["accuracy", data / "suite"],
+        ["scorecard", data],
+        ["trees", data, *peers],
+        ["rules", data, *peers, "--orange", given.orange],
+        ["reducts", data],
+        ["associations", data / "suite", *peers],
+        ["reading"],
+        ["scale"],
+    ]
+    for name, *arguments in runs:  # a process each, so that none pays for another's memory
+        subprocess.run([sys.executable, "-m", f"benchmarks.{name}", *arguments], check=True)
+
+
+if __name__ == "__main__":
+    main()
