@@ -74,6 +74,16 @@ def test_the_textbook_first_rule_on_weather():
 
 
 @pytest.mark.parametrize("method", ["cn2", "cn2-unordered"])
+def test_each_best_complex_has_appeared_in_a_table(method):
+    lines = command("learn", method, WEATHER, "--steps").out.splitlines()
+    named = [(at, line) for at, line in enumerate(lines) if line.startswith("Best so far: <")]
+    assert named
+    for at, line in named:
+        best = line[line.index("<") : line.index(">") + 1]
+        assert any(earlier.startswith(f"  {best}") for earlier in lines[:at])
+
+
+@pytest.mark.parametrize("method", ["cn2", "cn2-unordered"])
 def test_with_nothing_significant_it_names_the_option_that_gives_rules(method):
     table = EXAMPLES / "flu.csv"
     bare = command("learn", method, table)

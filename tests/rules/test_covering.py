@@ -1,21 +1,28 @@
 """What the covering learners share: limits, counts, noise and progress."""
 
+from dataclasses import replace
+
 import numpy as np
 import polars as pl
 import pytest
 from sklearn.base import clone
 
 from benchmarks.common import planted
-from inducta import AQClassifier, CN2Classifier, LEM2Classifier
+from inducta import AQClassifier, CN2Classifier, LEM2Classifier, read_table
 from inducta.fitting import encode_for, fit
 from inducta.trace import Trace
-from tests.support import random_table, shape_of
+from tests.support import EXAMPLES, command, random_table, shape_of
 
 TOLERANT = [CN2Classifier(), CN2Classifier(ordered=False), AQClassifier()]
 EXACT = [CN2Classifier(significance=0), CN2Classifier(ordered=False, significance=0)]
 EXACT += [AQClassifier(strict=True), LEM2Classifier()]
 TEXTBOOK = [clone(learner).set_params(textbook=True) for learner in TOLERANT]
 ALL = TOLERANT + EXACT + TEXTBOOK
+
+
+def loans():
+    table = read_table(EXAMPLES / "loans.csv")
+    return table.drop("applicant", "outcome"), table["outcome"].to_numpy()
 
 
 def model_of(learner, X, y, weights=None, **settings):
@@ -65,11 +72,65 @@ def test_a_limit_on_rules_is_shared_among_the_classes(learner):
     assert len({rule.answer for rule in model_of(learner, X, y, max_rules=3).rules}) > 1
 
 
+@pytest.mark.parametrize("learner", [*TOLERANT, EXACT[3]], ids=repr)
+def test_a_budget_of_one_rule_is_well_spent(learner):
+    X, y = loans()
+    model, full = model_of(learner, X, y, max_rules=1), model_of(learner, X, y)
+    table = encode_for(learner, X, y)
+    examples = table.examples(full.tested)
+    singles = [replace(full, rules=(rule,)).recount(examples, table.decider) for rule in full.rules]
+    right = (model.predict(X) == y).sum()
+    assert right >= max((one.predict(X) == y).sum() for one in singles)
+    assert right > (y == "good").sum()
+
+
+def test_a_budget_too_small_to_help_is_named_as_the_cause():
+    X = pl.DataFrame({"x": [0, 1, 2] * 60, "z": [0] * 90 + [1] * 90})
+    y = ["b" if x == 1 else "a" for x in X["x"]]
+    model = model_of(TOLERANT[0], X, y, max_rules=1, max_length=1)
+    assert model.n_rules == 0
+    assert "--max-rules" in model.origin.notes[0]
+
+
+@pytest.mark.parametrize("learner", [*TOLERANT[1:], EXACT[3]], ids=repr)
+def test_steep_costs_do_not_make_votes_worse_than_a_constant(learner):
+    X, y = loans()
+    seen = np.arange(len(y)) % 5 > 0
+    model = model_of(learner, X.filter(seen), y[seen], costs=["actual bad, predicted good: 20"])
+    answers, actual = model.predict(X.filter(~seen)), y[~seen]
+    assert np.where(actual == "bad", 20, 1) @ (answers != actual) <= (actual == "good").sum()
+    assert min(min(rule.votes) for rule in model.rules) > 0
+
+
+@pytest.mark.parametrize("learner", TOLERANT, ids=repr)
+def test_pure_noise_seldom_gives_any_rule(learner):
+    sizes = []
+    for rng in map(np.random.default_rng, range(10)):
+        X, y = rng.normal(size=(300, 8)).round(2), rng.choice(["a", "b"], 300, p=[0.7, 0.3])
+        sizes.append(model_of(learner, X, y).n_rules)
+    assert np.count_nonzero(sizes) <= 1
+
+
+@pytest.mark.parametrize("learner", TOLERANT, ids=repr)
+def test_no_rule_lists_identifiers(learner):
+    table = read_table(EXAMPLES / "loans.csv")
+    assert "applicant" not in model_of(learner, table.drop("outcome"), table["outcome"]).tested
+
+
+@pytest.mark.parametrize("method", ["cn2", "cn2-unordered", "aq"])
+def test_too_high_a_minimum_is_named_as_the_cause(method):
+    err = command("learn", method, EXAMPLES / "laptops.csv", "--min-covered", "100").err
+    assert "Lower --min-covered" in err
+    assert "anyway" not in err
+
+
 @pytest.mark.parametrize("learner", EXACT, ids=repr)
 def test_it_stops_at_the_wanted_accuracy(learner):
     X, y = random_table(2, rows=200, noise=0.2)
     model = model_of(learner, X, y, wanted_accuracy=0.8)
-    shorter = model_of(learner, X, y, wanted_accuracy=0.8, max_rules=model.n_rules - 1)
+    table = encode_for(learner, X, y)
+    shorter = replace(model, rules=model.rules[:-1])
+    shorter = shorter.recount(table.examples(model.tested), table.decider)
     assert (
         (shorter.predict(X) == y.to_numpy()).mean()
         < 0.8

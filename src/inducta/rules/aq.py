@@ -18,7 +18,9 @@ from inducta.kernels import in_parallel
 from inducta.model import RuleSet
 from inducta.rules import working
 from inducta.rules.algebra import Complex
-from inducta.rules.covering import Found, Progress, cover, gather, rule_set, without_light
+from inducta.rules.chance import beyond_chance
+from inducta.rules.choosing import gather, settle
+from inducta.rules.covering import Found, Progress, cover, rule_set, without_light
 from inducta.rules.options import AQ
 from inducta.rules.polishing import Contest, generalise, refit, truncate
 from inducta.rules.quality import (
@@ -54,17 +56,21 @@ def aq(table: Table, options: AQ, trace: Trace) -> RuleSet:
             yield from cover(as_set(labels == target), search.next_rule, progress)
 
     covers = [rules_for(target) for target in range(table.n_classes)]
-    found = gather(table, covers, options.max_rules, options.wanted_accuracy)
+    found = kept = gather(table, covers, options)
     if not options.textbook and options.wanted_accuracy is None:
+        if not is_strict:
+            found = beyond_chance(table, trace, found, SIGNIFICANCE, options.caution)
         least = 0 if is_strict else options.min_covered
         kept = without_light(table, found[::-1], lambda c: as_set(labels == c), least)[::-1]
-        found = working.told(table, trace, found, kept)
     is_limited = options.max_rules == 0 or options.wanted_accuracy is not None
-    if not (found or is_strict or is_limited) and np.count_nonzero(table.totals.weights) > 1:
+    if found and not kept:
+        trace.note(working.too_light("alone covers", options.min_covered))
+    elif not (found or is_strict or is_limited) and np.count_nonzero(table.totals.weights) > 1:
         trace.note(
             "No rule is significant, so the commonest class always answers. "
             "--strict (strict=True in Python) gives rules anyway."
         )
+    found = settle(table, trace, found, kept, options.max_rules)
     return rule_set(table, found, is_list=False)
 
 

@@ -6,6 +6,7 @@ P. Clark and R. Boswell, "Rule induction with CN2: some recent improvements", EW
 
 import math
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import islice
 
 import numpy as np
@@ -15,11 +16,12 @@ from inducta.counting.rowsets import as_set
 from inducta.model import RuleSet
 from inducta.rules import working
 from inducta.rules.beam import Beam
+from inducta.rules.chance import beyond_chance
+from inducta.rules.choosing import gather, settle
 from inducta.rules.covering import (
     Found,
     Progress,
     cover,
-    gather,
     rule_set,
     without_idle,
     without_light,
@@ -44,12 +46,18 @@ from inducta.trace import Trace
 def cn2(table: Table, options: CN2, trace: Trace) -> RuleSet:
     table.require_weight(max(2.0, options.min_covered))
     search = Search(table, options, trace)
-    found = search.ordered_rules() if options.ordered else search.unordered_rules()
-    if not found and search.level and search.verdict:
-        trace.note(
-            f"{search.verdict}, so the commonest class always answers. "
-            "--significance 0 (significance=0 in Python) gives rules anyway."
-        )
+    found, kept = search.rules()
+    if not kept and search.verdict:
+        unlimited = replace(options, min_covered=0.0)
+        if options.min_covered and Search(table, unlimited, Trace()).rules()[1]:
+            trace.note(working.too_light("of any use covers", options.min_covered))
+        elif search.level:
+            lower = " with a lower --min-covered" if options.min_covered else ""
+            trace.note(
+                f"{search.verdict}, so the commonest class always answers. "
+                f"--significance 0 (significance=0 in Python){lower} gives rules anyway."
+            )
+    found = settle(table, trace, found, kept, options.max_rules, options.ordered)
     return rule_set(table, found, options.ordered, options.negation)
 
 
@@ -65,7 +73,11 @@ class Search:
         self.verdict = ""
         """Why there are no rules, if a search has run and there turn out to be none."""
 
-    def ordered_rules(self) -> list[Found]:
+    def rules(self) -> tuple[list[Found], list[Found]]:
+        """The rules found, and those of them that pruning keeps."""
+        return self.ordered_rules() if self.options.ordered else self.unordered_rules()
+
+    def ordered_rules(self) -> tuple[list[Found], list[Found]]:
         """Find the best complex, make it a rule, set its rows aside, and repeat."""
         table, options = self.table, self.options
         beam = Beam(self.space, table.n_classes, options.beam_width)
@@ -77,20 +89,21 @@ class Search:
         rules = cover(self.everyone, find, self.progress)
         if options.wanted_accuracy is not None:
             rules = self._until_right(options.wanted_accuracy, rules)
-        found = list(islice(rules, options.max_rules))
+        found = list(islice(rules, options.max_candidates))
+        if self.prunes:
+            found = beyond_chance(table, self.trace, found, self.level, options.caution)
         if not (self.prunes and found):
-            return found
+            return found, found
         self.verdict = "No significant rule changes an answer"
-        return working.told(table, self.trace, found, without_idle(table, found))
+        return found, without_idle(table, found)
 
-    def unordered_rules(self) -> list[Found]:
+    def unordered_rules(self) -> tuple[list[Found], list[Found]]:
         table, options = self.table, self.options
-        covers = [self._rules_for(target) for target in range(table.n_classes)]
-        found = gather(table, covers, options.max_rules, options.wanted_accuracy)
+        found = gather(table, [self._rules_for(c) for c in range(table.n_classes)], options)
         if not self.prunes or options.wanted_accuracy is not None:
-            return found
-        kept = without_light(table, found, lambda target: as_set(table.y == target))
-        return working.told(table, self.trace, found, kept)
+            return found, found
+        found = beyond_chance(table, self.trace, found, self.level, options.caution)
+        return found, without_light(table, found, lambda target: as_set(table.y == target))
 
     def _rules_for(self, target: int) -> Iterator[Found]:
         """Only the covered rows of the class are set aside; its rivals all stay."""

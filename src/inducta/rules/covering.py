@@ -1,9 +1,8 @@
 """The covering loop that CN2, AQ and LEM2 share, and the model made from its rules."""
 
-import heapq
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from functools import cache
-from itertools import chain, islice
 from typing import NamedTuple
 
 import numpy as np
@@ -11,10 +10,11 @@ import numpy as np
 from inducta.arrays import Floats, Ints, Words
 from inducta.counting.bits import lowest_one
 from inducta.counting.lean import lean
-from inducta.counting.rowsets import ONE, as_set, members
+from inducta.counting.rowsets import ONE, as_set
 from inducta.model import Counts, Rule, RuleSet
-from inducta.model.deciding import first_best
+from inducta.model.deciding import Decider
 from inducta.model.ruleset import as_votes
+from inducta.rules.quality import doubts
 from inducta.rules.space import Space, conditions_of
 from inducta.table import Table
 from inducta.trace import Trace
@@ -57,51 +57,6 @@ def cover(
         goal = goal & ~rule.rows
         yield rule
     progress.advance(goal)
-
-
-def gather(
-    table: Table,
-    covers: Sequence[Iterable[Found]],
-    max_rules: int | None,
-    wanted_accuracy: float | None,
-) -> list[Found]:
-    """The rules of each class's cover, to vote together.
-
-    Under a limit the classes advance side by side, the weightiest rule first, so that the first
-    class cannot use it all up.
-    """
-    if max_rules is None and wanted_accuracy is None:
-        rules: Iterable[Found] = chain(*covers)
-    else:
-        rules = heapq.merge(*covers, key=lambda rule: -float(f"{rule.gain:.10g}"))
-    distinct = islice(_without_repeats(rules), max_rules)
-    if wanted_accuracy is None:
-        return list(distinct)
-    return _until_votes_reach(wanted_accuracy, table, distinct)
-
-
-def _without_repeats(rules: Iterable[Found]) -> Iterator[Found]:
-    """Two classes can come upon the same complex, which must not vote twice."""
-    seen = set()
-    for rule in rules:
-        if (key := rule.bars.tobytes()) not in seen:
-            seen.add(key)
-            yield rule
-
-
-def _until_votes_reach(wanted: float, table: Table, rules: Iterator[Found]) -> list[Found]:
-    space, kept = Space.of(table), list[Found]()
-    votes, unfit = np.zeros((table.n_rows, table.n_classes)), space.everyone()
-    is_right = np.zeros(table.n_rows, dtype=bool)
-    enough = wanted * table.weights.sum() * (1 - 1e-12)
-    while table.weights @ is_right + space.weigh(unfit, table.n_classes).max() < enough:
-        if not (rule := next(rules, None)):
-            break
-        kept.append(rule)
-        rows, unfit = members(rule.rows), unfit & ~rule.rows
-        votes[rows] += as_votes(space.weigh(rule.rows, table.n_classes).tolist())
-        is_right[rows] = first_best(votes[rows], table.decider.tie_order, 1e-12) == table.y[rows]
-    return kept
 
 
 def without_light(
@@ -161,6 +116,21 @@ def rule_set(table: Table, found: Sequence[Found], is_list: bool, negation: bool
         default=Rule((), table.classes[decider.answer(rest.weights)], rest),
         combine="first" if is_list else "vote",
     ).decided_by(decider)
+
+
+def smoothed(model: RuleSet, decider: Decider) -> RuleSet:
+    """Add rows, in the table's shares, to each rule's votes: as many as its z squared.
+
+    Rules are chosen for being pure, and no cost could overturn a vote of 0.
+    """
+    total, rules = sum(decider.table_weights), []
+    shares = np.array(decider.table_weights) / total
+    doubt, per_term = doubts(1.0, total, len(model.schema.attributes))
+    for rule in model.rules:
+        added = (shares * (doubt + per_term * rule.n_conditions)).round(2)
+        votes = as_votes((rule.votes + added).tolist())
+        rules.append(replace(rule, answer=model.schema.classes[decider.answer(votes)], votes=votes))
+    return replace(model, rules=tuple(rules))
 
 
 def count(table: Table, rows: Words) -> Counts:

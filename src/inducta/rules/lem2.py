@@ -18,13 +18,13 @@ from inducta.counting.tally import tally
 from inducta.model import RuleSet
 from inducta.model.spelling import spell
 from inducta.rules import working
-from inducta.rules.covering import Found, Progress, cover, gather, rule_set, without_light
+from inducta.rules.choosing import gather, settle
+from inducta.rules.covering import Found, Progress, cover, rule_set, without_light
 from inducta.rules.options import LEM2
 from inducta.rules.polishing import WHOLE, Contest, parts_of, refit, truncate
 from inducta.rules.quality import CONSISTENT, Judge, rounded
 from inducta.rules.space import ABOVE, BELOW, BLANK, Space, measure
 from inducta.rules.specialising import Desk
-from inducta.rules.working import told
 from inducta.table import Table
 from inducta.trace import Trace
 
@@ -60,9 +60,10 @@ def lem2(table: Table, options: LEM2, trace: Trace) -> RuleSet:
                     yield rule._replace(target=place)
 
     covers = [rules_for(place) for place in range(len(concepts))]
-    found = gather(table, covers, options.max_rules, options.wanted_accuracy)
+    found = kept = gather(table, covers, options)
     if options.wanted_accuracy is None:
-        found = told(table, trace, found, without_light(table, found, lambda at: concepts[at].goal))
+        kept = without_light(table, found, lambda at: concepts[at].goal)
+    found = settle(table, trace, found, kept, options.max_rules)
     model = rule_set(table, found, is_list=False, negation=False)
     return model if table is whole else model.recount(whole.examples(model.tested), whole.decider)
 

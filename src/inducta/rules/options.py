@@ -11,6 +11,7 @@ from inducta.trace import Trace
 
 if TYPE_CHECKING:
     from inducta.model import RuleSet, Schema
+    from inducta.model.deciding import Decider
     from inducta.table import Table
 
 Quality = Literal["pessimistic", "laplace", "m-estimate", "wracc", "entropy"]
@@ -28,6 +29,19 @@ class RuleLearner(Learner):
     wanted_accuracy: float | None = option(
         None, "Stop adding rules once this share of the training rows is right.", low=0, high=1
     )
+
+    @property
+    def max_candidates(self) -> int | None:
+        """How many rules are sought, for `max_rules` of them to be chosen."""
+        if not self.max_rules or getattr(self, "textbook", False):
+            return self.max_rules
+        return 2 * self.max_rules + 60
+
+    def refit(self, model: "RuleSet", table: "Table", decider: "Decider") -> "RuleSet":
+        from inducta.rules.covering import smoothed
+
+        model = model.recount(table.examples(model.tested), decider)
+        return smoothed(model, decider) if decider.costs and model.combine == "vote" else model
 
 
 @options
@@ -183,6 +197,7 @@ class VersionSpace(Learner):
     """The most specific and most general conjunctions that fit two classes (Mitchell 1982)."""
 
     name = "version-space"
+    notes_are_results = True
 
     @property
     def needs_exact_numbers(self) -> bool:

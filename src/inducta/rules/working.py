@@ -28,6 +28,9 @@ MAX_WIDTH = 8
 NOT_SIGNIFICANT = "No complex is significant."
 NO_BETTER = "No significant complex has a higher quality than the universal one."
 LIKE_THE_TABLE = "That rule's new rows are not significantly richer in the class than the table is."
+IDLE = "The other rules leave these too little to do:"
+OVER_LIMIT = "Within the limit on rules, these add least to the weight that is right:"
+CHANCE = "With so many complexes to try, these could be chance:"
 TOO_LONG = "Some rows have no rule, since theirs would be longer than the limit on length."
 
 
@@ -35,6 +38,13 @@ def outvoted(n_rows: int) -> str:
     return (
         "Rows that agree on every attribute were taken to have their commonest class, which "
         f"overrules {plural(n_rows, 'row')}."
+    )
+
+
+def too_light(covers: str, least: float) -> str:
+    return (
+        f"No significant rule {covers} {least:,g} or more rows, so the commonest class always "
+        "answers. Lower --min-covered (min_covered in Python)."
     )
 
 
@@ -108,7 +118,7 @@ class BeamStory:
         self, table: Table, contest: "Contest", target: int | None, negation: bool
     ) -> None:
         self.table, self.contest, self.target, self.negation = table, contest, target, negation
-        self.steps = 0
+        self.steps, self.leader = 0, contest.space.universal()
 
     def _sides(self) -> list[str]:
         labels = [spell(label) for label in self.table.classes]
@@ -128,15 +138,21 @@ class BeamStory:
     def step(self, star: Star, best: Star) -> Section:
         judge, self.steps = self.contest.judge, self.steps + 1
         name = next(name for name, code in MEASURES.items() if code == judge.measure)
+        shown = list(zip(*star.first(SHOWN), strict=True))
+        lines = [] if shown else ["The star is empty: no complex is worth narrowing further."]
+        is_new = not np.array_equal(best.bars[0], self.leader)
+        self.leader = best.bars[0].copy()
+        if is_new and not (star.bars[:SHOWN] == self.leader).all(axis=1).any():
+            shown += zip(*best, strict=True)
+            lines.append("The table ends with the step's winner, a new best significant complex.")
         rows: list[list[Cell]] = [
             [
                 show(self.table, bars, self.negation),
                 self._weights(counts),
                 *self._figures(counts, int(facts[TERMS])),
             ]
-            for bars, _, counts, facts in zip(*star.first(SHOWN), strict=True)
+            for bars, _, counts, facts in shown
         ]
-        lines = [] if rows else ["The star is empty: nothing narrower could do better."]
         if self.steps == 1:
             lines.insert(
                 0,
@@ -148,7 +164,7 @@ class BeamStory:
             score, ratio = map(show_cell, self._figures(best.counts[0], int(best.facts[0, TERMS])))
             leader = show(self.table, best.bars[0], self.negation)
             leader += f", {name} {score}, likelihood ratio {ratio}"
-        header = ["star", "covers", name, "likelihood ratio"]
+        header = ["star" if len(star.bars) else "complex", "covers", name, "likelihood ratio"]
         closing = [*_left_out(len(star.bars)), f"Best so far: {leader}."]
         return Section(
             f"Beam step {self.steps}{_for(self.table, self.target)}",
@@ -177,19 +193,22 @@ def ending(table: Table, target: int | None, reason: str) -> Section:
     return Section(f"No more rules{_for(table, target)}", [reason])
 
 
-def told(table: Table, trace: Trace, found: list["Found"], kept: list["Found"]) -> list["Found"]:
+def told(
+    table: Table, trace: Trace, found: list["Found"], kept: list["Found"], why: str
+) -> list["Found"]:
     """The rules that are kept, with a step on any that are not."""
     if len(kept) < len(found):
-        trace.step(_dropped_rules, table, found, kept)
+        trace.step(_dropped_rules, table, found, kept, why)
     return kept
 
 
-def _dropped_rules(table: Table, found: Sequence["Found"], kept: Sequence["Found"]) -> Section:
+def _dropped_rules(
+    table: Table, found: Sequence["Found"], kept: Sequence["Found"], why: str
+) -> Section:
     staying = {id(rule) for rule in kept}
     dropped = [rule for rule in found if id(rule) not in staying]
-    lines = ["The other rules leave these too little to do:"]
     listed = [f"  {premise(table, rule.bars)}" for rule in dropped[:SHOWN]]
-    return Section("Rules dropped", lines, verbatim=listed, closing=_left_out(len(dropped)))
+    return Section("Rules dropped", [why], verbatim=listed, closing=_left_out(len(dropped)))
 
 
 def star_step(table: Table, target: int, seed: int, rival: int, step: Step) -> Section:

@@ -1,0 +1,136 @@
+"""Which of the rules found make the model, under a limit on rules or a wanted accuracy."""
+
+import heapq
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice
+
+import numpy as np
+
+from inducta.arrays import Bools, Ints
+from inducta.counting.rowsets import members
+from inducta.document import plural
+from inducta.model.deciding import first_best
+from inducta.model.ruleset import as_votes
+from inducta.rules.covering import Found
+from inducta.rules.options import RuleLearner
+from inducta.rules.quality import rounded
+from inducta.rules.space import Space
+from inducta.rules.working import IDLE, OVER_LIMIT, told
+from inducta.table import Table
+from inducta.trace import Trace
+
+LOOKAHEAD = 20
+"""How many of a class's rules are found before the weightiest of them is offered."""
+MAX_CHOSEN = 32
+"""How many rules are chosen one by one, which takes a pass over the candidates for each."""
+
+
+def gather(table: Table, covers: Sequence[Iterator[Found]], options: RuleLearner) -> list[Found]:
+    """The rules of each class's cover, to vote together.
+
+    Under a limit the classes advance side by side, so that the first cannot use it all up.
+    """
+    if options.max_rules is None and options.wanted_accuracy is None:
+        rules: Iterable[Found] = chain(*covers)
+    else:
+        rules = heapq.merge(*map(_weightiest_first, covers), key=_lightness)
+    distinct = islice(_without_repeats(rules), options.max_candidates)
+    if options.wanted_accuracy is None:
+        return list(distinct)
+    poll, enough = Poll(table), options.wanted_accuracy * table.weights.sum() * (1 - 1e-12)
+    right = max(table.totals.weights)
+    while right < enough and (rule := next(distinct, None)):
+        right = poll.right_with(rule)
+        poll.add(rule)
+    return poll.rules
+
+
+def _lightness(rule: Found) -> float:
+    return -float(f"{rule.gain:.10g}")
+
+
+def _weightiest_first(rules: Iterator[Found]) -> Iterator[Found]:
+    while batch := sorted(islice(rules, LOOKAHEAD), key=_lightness):
+        yield from batch
+
+
+def _without_repeats(rules: Iterable[Found]) -> Iterator[Found]:
+    """Two classes can come upon the same complex, which must not vote twice."""
+    seen = set()
+    for rule in rules:
+        if (key := rule.bars.tobytes()) not in seen:
+            seen.add(key)
+            yield rule
+
+
+class Poll:
+    """Rules that vote, and the weight that they and a default get right."""
+
+    def __init__(self, table: Table) -> None:
+        self.table, self.space, self.rules = table, Space.of(table), list[Found]()
+        self.votes, self.unfit = np.zeros((table.n_rows, table.n_classes)), self.space.everyone()
+        self.is_right, self.right = np.zeros(table.n_rows, dtype=bool), 0.0
+
+    def right_with(self, rule: Found) -> float:
+        rest = self.space.weigh(self.unfit & ~rule.rows, self.table.n_classes)
+        return self._after(rule)[-1] + float(rest.max())
+
+    def add(self, rule: Found) -> None:
+        rows, votes, is_right, self.right = self._after(rule)
+        self.votes[rows] += votes
+        self.is_right[rows], self.unfit = is_right, self.unfit & ~rule.rows
+        self.rules.append(rule)
+
+    def _after(self, rule: Found) -> tuple[Ints, tuple[float, ...], Bools, float]:
+        table, rows = self.table, members(rule.rows)
+        votes = as_votes(self.space.weigh(rule.rows, table.n_classes).tolist())
+        answers = first_best(self.votes[rows] + votes, table.decider.tie_order, 1e-12)
+        is_right = answers == table.y[rows]
+        gain = table.weights[rows] @ (is_right.astype(float) - self.is_right[rows])
+        return rows, votes, is_right, self.right + float(gain)
+
+
+class Listing:
+    """As a `Poll`, for rules of which the first that fits answers. They keep their order."""
+
+    def __init__(self, table: Table, found: Sequence[Found]) -> None:
+        self.n_classes, self.space, self.rules = table.n_classes, Space.of(table), list[Found]()
+        self.everyone = self.space.everyone()
+        self.places = {id(rule): place for place, rule in enumerate(found)}
+
+    def right_with(self, rule: Found) -> float:
+        unfit, right = self.everyone, 0.0
+        for one in sorted([*self.rules, rule], key=lambda one: self.places[id(one)]):
+            right += self.space.weigh(unfit & one.rows, self.n_classes).max()
+            unfit = unfit & ~one.rows
+        return float(right + self.space.weigh(unfit, self.n_classes).max())
+
+    def add(self, rule: Found) -> None:
+        self.rules.append(rule)
+
+
+def settle(
+    table: Table,
+    trace: Trace,
+    found: list[Found],
+    pruned: list[Found],
+    limit: int | None,
+    is_list: bool = False,
+) -> list[Found]:
+    """The pruned rules or, if they are too many, those found that together get the most right."""
+    if limit is None or len(pruned) <= limit:
+        return told(table, trace, found, pruned, IDLE)
+    model = Listing(table, found) if is_list else Poll(table)
+    left, rights = found[: 8 * MAX_CHOSEN], [rounded(max(table.totals.weights))]
+    for _ in range(min(limit, MAX_CHOSEN)):
+        offers = [rounded(model.right_with(rule)) for rule in left]
+        rights.append(max(offers))
+        model.add(left.pop(offers.index(rights[-1])))
+    ranked = list(dict.fromkeys(map(id, [*model.rules, *pruned])))
+    chosen = set(ranked[: limit if limit > MAX_CHOSEN else rights.index(max(rights))])
+    if not chosen:
+        trace.note(
+            f"With at most {plural(limit, 'rule')}, nothing found beats the commonest class. "
+            "Raise --max-rules (max_rules in Python)."
+        )
+    return told(table, trace, found, [rule for rule in found if id(rule) in chosen], OVER_LIMIT)
