@@ -11,7 +11,7 @@ from inducta.cluster.partitions import Partition
 from inducta.counting.groups import group_rows
 from inducta.model import Label
 from inducta.table import Levels, Table
-from inducta.table.encoding import column_codes
+from inducta.table.encoding import fill_codes
 from inducta.table.table import empty_codes
 
 FEWEST_SAMPLED = 200
@@ -79,8 +79,10 @@ def encode_partition(layout: Layout, number: int, part: Partition) -> Piece:
     for at, levels in enumerate(layout.levels):
         column = part.columns[levels.attribute.name]
         # Only a column that is all blank here can differ in kind from the rest of the table.
-        is_blank = column.kind != levels.attribute.kind
-        codes[at] = levels.size if is_blank else column_codes(column, levels)
+        if column.kind != levels.attribute.kind:
+            codes[at] = levels.size
+        else:
+            fill_codes(column, levels, codes[at])
     labels = part.y.as_category()
     places = {label: at for at, label in enumerate(layout.classes)}
     y = np.array([places.get(label, 0) for label in labels.values], np.uint16)[labels.data]

@@ -29,11 +29,19 @@ def group_rows(
     Returns each row's group and each group's first row. Groups are numbered as first seen.
     """
     keys = row_keys(codes, attributes, y)
+    if len(keys) > _BLOCK and _all_differ(keys[:_BLOCK]) and _all_differ(keys):
+        return np.arange(len(keys), dtype=np.int32), np.arange(len(keys), dtype=np.int32)
     slots = np.full(1 << (len(keys) * 3 // 2).bit_length(), -1, dtype=np.int32)
     group, first = np.empty(len(keys), np.int32), np.empty(len(keys), np.int32)
     classes = np.zeros(len(keys), np.uint16) if y is None else y
     chosen = np.asarray(attributes, dtype=np.int64)
     return group, first[: _number_groups(codes, chosen, classes, keys, slots, group, first)]
+
+
+def _all_differ(keys: Words) -> bool:
+    """Sorting shows this sooner than a hash table too large for the cache would."""
+    ordered = np.sort(keys)
+    return bool((ordered[1:] != ordered[:-1]).all())
 
 
 @kernel

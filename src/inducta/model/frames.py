@@ -41,14 +41,24 @@ class Column:
     def as_category(self) -> "Column":
         if self.kind == "category":
             return self
-        found = np.unique(self.data)
-        codes, first = np.searchsorted(found, self.data), np.empty(len(found), np.int64)
-        first[codes[::-1]] = np.arange(len(codes))[::-1]
+        ordered = np.sort(self.data)  # sorting first is several times as fast as `unique` alone
+        found = np.unique(np.append(ordered[:1], ordered[1:][ordered[1:] != ordered[:-1]]))
+        is_range = (
+            found.dtype.kind == "i" and len(found) and int(found[-1]) - int(found[0]) < len(found)
+        )
+        codes = (
+            self.data.astype(np.int64, copy=False) - found[0]
+            if is_range
+            else np.searchsorted(found, self.data)
+        )
+        first = np.empty(len(found), np.int32)
+        first[codes[::-1]] = np.arange(len(codes), dtype=np.int32)[::-1]
         values = [None if value != value else value for value in found.tolist()]
         if self.kind == "date":
             values = [None if value is None else spell_date(value) for value in values]
         order = np.argsort(first)
-        return categories(np.argsort(order)[codes], [values[position] for position in order])
+        seen = categories(np.argsort(order), [values[position] for position in order])
+        return Column("category", seen.data.take(codes), seen.values)
 
     def take(self, rows: Any) -> "Column":
         return Column(self.kind, self.data[rows], self.values, self.is_declared)

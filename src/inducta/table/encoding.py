@@ -51,7 +51,10 @@ def encode(
     classes, y_codes = encode_classes(labels.take(kept), target)
     as_categories = column_positions(categorical, frame.names)
 
-    def encode_column(position: int) -> tuple[Levels, Ints]:
+    codes: Ints = np.empty((len(frame.names), len(y_codes)), np.uint16)
+    too_wide: dict[int, Ints] = {}
+
+    def encode_column(position: int) -> Levels:
         name, column = frame.names[position], frame.column(position).take(kept)
         if column.kind == "category" or position in as_categories:
             column = column.as_category()
@@ -60,14 +63,17 @@ def encode(
             column = Column(column.kind, np.require(column.data, np.float64, "C"))
             attribute = Attribute(name, column.kind)
             levels = ordered_levels(attribute, column.data, y_codes, len(classes), exact)
-        return levels, column_codes(column, levels)
+        if levels.size >= 2**16:
+            too_wide[position] = empty_codes([levels], len(y_codes))[0]
+        fill_codes(column, levels, too_wide.get(position, codes[position]))
+        return levels
 
     cells = frame.height * len(frame.names)
-    encoded = in_parallel(encode_column, range(len(frame.names)), cells)
-    levels = tuple(level for level, _ in encoded)
-    codes = empty_codes(levels, len(y_codes))
-    for position in reversed(range(len(levels))):
-        codes[position] = encoded.pop()[1]
+    levels = tuple(in_parallel(encode_column, range(len(frame.names)), cells))
+    if too_wide:
+        narrow, codes = codes, empty_codes(levels, len(y_codes))
+        for position in range(len(levels)):
+            codes[position] = too_wide.pop(position, narrow[position])
     row_of_input = np.full(frame.height, -1, dtype=np.int32)
     row_of_input[kept] = np.arange(len(y_codes), dtype=np.int32)
     copies = np.broadcast_to(np.int64(1), len(y_codes)) if copies is None else copies[kept]
@@ -168,12 +174,10 @@ def category_levels(name: str, column: Column, weights: Floats, pool_rare: bool)
     return Levels(Attribute(name, "category", values, has_rare_values))
 
 
-def column_codes(column: Column, levels: Levels) -> Ints:
-    codes: Ints = empty_codes([levels], len(column.data))[0]
+def fill_codes(column: Column, levels: Levels, codes: Ints) -> None:
     if levels.attribute.is_ordered:
         find_levels(column.numbers(), levels.tops, codes)
-        return codes
-    ranks = {value: code for code, value in enumerate(levels.values)}
-    lookup = [*(ranks.get(value, len(ranks)) for value in column.values), levels.size]
-    codes[:] = np.array(lookup, dtype=codes.dtype).take(column.data)
-    return codes
+    else:
+        ranks = {value: code for code, value in enumerate(levels.values)}
+        lookup = [*(ranks.get(value, len(ranks)) for value in column.values), levels.size]
+        codes[:] = np.array(lookup, dtype=codes.dtype).take(column.data)

@@ -13,7 +13,7 @@ from inducta.model import Condition
 from inducta.table import Levels, Table
 
 STOP = -1
-_BLOCK = 1 << 16
+_BLOCK = 1 << 15
 
 
 @dataclass(frozen=True, slots=True)
