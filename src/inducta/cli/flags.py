@@ -59,7 +59,7 @@ def _flag(
         show_default=field.default is not None and field.default is not False,
     )
     typed = field.metadata["typed_as"] or typed
-    annotation = Annotated[typed, about]  # type: ignore[valid-type]
+    annotation = Annotated[typed, about]
     return inspect.Parameter(
         field.name, inspect.Parameter.KEYWORD_ONLY, default=field.default, annotation=annotation
     )

@@ -84,8 +84,8 @@ class Classifier(ClassifierMixin, TableEstimator, Learner):
             return self._fit_partitions(X, y, sample_weight)
         frame = self._training_frame(X)
         table = encode_for(self, frame, flat(y), sample_weight, self.categorical)
-        self._keep(fit(self, table).model, table)
-        self.classes_ = _as_given(self.classes_, flat(y))
+        self._keep(model := fit(self, table).model, table)
+        self.classes_ = _as_given(model.classes, flat(y))
         return self
 
     def _fit_partitions(self, X: Any, y: Any, weights: Any) -> Self:

@@ -178,7 +178,7 @@ def _from_series(series: Any, name: str) -> Column:
         text = text.cast(pl.Enum(text.unique(maintain_order=True).drop_nulls()))
     codes = text.to_physical()
     codes = codes.cast(pl.Int32).fill_null(-1) if codes.has_nulls() else codes
-    values = tuple(text.dtype.categories.to_list())  # type: ignore[attr-defined]
+    values = tuple(cast(pl.Enum, text.dtype).categories.to_list())
     return Column("category", codes.to_numpy().astype(np.int32), values, is_declared)
 
 

@@ -86,7 +86,9 @@ def encode(
 
 def column_positions(given: Any, names: Sequence[str]) -> set[int]:
     """Columns given by name, by position or as a mask."""
-    wanted = [] if given is None else [given] if isinstance(given, str | int) else list(given)
+    wanted: list[Any] = (
+        [] if given is None else [given] if isinstance(given, str | int) else list(given)
+    )
     if wanted and all(isinstance(each, bool | np.bool_) for each in wanted):
         wanted = np.flatnonzero(wanted).tolist()
     positions: dict[str | int, int] = {name: at for at, name in enumerate(names)}
