@@ -63,7 +63,11 @@ def threads(methods: list[str]) -> None:
     (X, y), fresh, rows = planted(1_000_000), planted(100_000, seed=1), []
     for method in methods:
         models = [learn(method, X, y, n) for n in (1, 2)]
-        one, two = (seconds(partial(learn, method, X, y, n), warm=False) for n in (1, 2))
+        # In turns, so that a busy spell on the machine does not fall on one of them alone.
+        runs = [
+            [seconds(partial(learn, method, X, y, n), 1, False) for n in (1, 2)] for _ in range(5)
+        ]
+        one, two = np.min(runs, axis=0).tolist()
         same = "yes" if models[0] == models[1] else "NO"
         rows.append(
             [method, one, two, one / two, same, accuracy(models[0], *fresh), models[0].n_rules]

@@ -1,5 +1,6 @@
 """Each shared kernel against its naive twin."""
 
+import time
 from collections import defaultdict
 
 import numpy as np
@@ -7,6 +8,7 @@ import pytest
 
 from inducta.counting import groups
 from inducta.counting.tally import tally
+from inducta.kernels import in_parallel, using_threads
 from inducta.measures import ENTROPY, GINI, impurity
 from inducta.table.binning import find_levels, landmarks
 from inducta.trees.splits import partition
@@ -103,3 +105,16 @@ def test_impurity():
     shares = np.array([0.5, 0.3, 0.2])
     assert impurity(np.array([5.0, 0, 3, 2]), ENTROPY) == pytest.approx(-shares @ np.log2(shares))
     assert impurity(np.array([5.0, 0, 3, 2]), GINI) == pytest.approx(1 - shares @ shares)
+
+
+def test_parallel_work_keeps_its_order_and_raises_the_earliest_error():
+    def halve(number):
+        time.sleep(0.01 if number == 3 else 0)
+        if number % 2:
+            raise IndexError(number)
+        return number // 2
+
+    with using_threads(3):
+        assert in_parallel(halve, range(0, 200, 2), 10**9) == list(range(100))
+        with pytest.raises(IndexError, match=r"^3$"):
+            in_parallel(halve, [0, 2, 3, 5, 7], 10**9)

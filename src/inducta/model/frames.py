@@ -14,6 +14,7 @@ from narwhals.dependencies import (
     is_dask_dataframe,
     is_pandas_dataframe,
     is_pandas_series,
+    is_polars_dataframe,
     is_polars_lazyframe,
     is_polars_series,
 )
@@ -104,6 +105,11 @@ class Frame:
         if isinstance(source, list):
             return cast(Column, source[position])
         if isinstance(source, nw.DataFrame):
+            native = source.to_native()
+            if is_polars_dataframe(native):  # a small batch feels each layer of wrapping
+                series = native.to_series(position)
+                if series.dtype.is_float() or series.dtype.is_integer():
+                    return Column("number", series.to_numpy())
             return to_column(source.get_column(name).to_native(), name)
         return to_column(source[:, position] if self.is_array else source.iloc[:, position], name)
 

@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 
 from inducta.arrays import Floats, Ints
-from inducta.kernels import in_parallel, kernel
+from inducta.kernels import in_parallel, kernel, unshared
 from inducta.model import Condition
 from inducta.table import Levels, Table
 
@@ -57,8 +57,8 @@ class Split:
             groups = (zip(blocks, *pair, strict=True) for pair in pairwise(bounds.T))
             rows[:] = np.concatenate([block[a:b] for group in groups for block, a, b in group])
             return bounds[:, 1:].sum(axis=0).tolist(), np.sum([sums for _, sums in done], axis=0)
-        ends = np.zeros(self.n_branches + 1, np.int64)
-        sums = np.zeros((self.n_branches + 1, 2, table.n_classes))
+        ends = unshared(1, self.n_branches + 1, np.int64)[0]
+        sums = unshared(len(ends), 2 * table.n_classes, np.float64).reshape(len(ends), 2, -1)
         column, blank = table.codes[self.attribute], table.levels[self.attribute].size
         cases, spare = (table.y, table.weights, table.copies), np.empty((2, len(rows)), np.uint32)
         partition(column, self.route, self.boundary, blank, rows, *cases, spare, ends, sums)

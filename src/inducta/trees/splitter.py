@@ -8,7 +8,7 @@ import numpy as np
 
 from inducta.arrays import Floats, Ints
 from inducta.counting.tally import Tally, tally
-from inducta.kernels import in_parallel, threads_for
+from inducta.kernels import in_parallel, threads_for, unshared
 from inducta.measures import TIE
 from inducta.table import Table
 from inducta.trace import Trace
@@ -31,21 +31,25 @@ class Splitter:
         self._unscored = np.zeros(table.n_attributes, SCORE)
         self._unscored["gain"] = -np.inf
         self._widest = int(table.sizes.max(initial=0)) + 1
-        self._is_whole = np.array_equal(table.weights, np.rint(table.weights))
+        self._is_uniform = table.weights.min() == table.weights.max()
+        sample = table.weights[: 1 if self._is_uniform else None]
+        self._is_whole = np.array_equal(sample, np.rint(sample))
 
     def score(self, node: Bud) -> Any:
         """A SCORE for each attribute."""
         table, scores = self.table, self._unscored.copy()
         inherited, rows = node.inheritance or ([], node.rows)
         cells = len(rows) * table.n_attributes
-        labels: list[Any] = [table.y, table.weights]
-        y, weights = in_parallel(lambda array: array.take(rows), labels, cells)
+        y, weights = self._labels(rows)
         room = min(len(node.rows), self._widest) * table.n_attributes * table.n_classes
         n_batches = len(inherited) or max(threads_for(cells), 1 + room // _TALLY_CELLS)
         keeps = self._is_whole and len(node.rows) > 4 * self._widest + 500 and room < _TALLY_CELLS
+        count = len(self._attributes)
 
         def score_batch(number: int) -> list[Tally]:
-            batch = np.ascontiguousarray(self._attributes[number::n_batches])
+            batch = self._attributes[
+                count * number // n_batches : count * (number + 1) // n_batches
+            ]
             found = tally(table.codes, table.sizes, batch, rows, y, weights, table.n_classes)
             found = inherited[number].without(found) if inherited else found
             self.scan(found, batch, scores)
@@ -57,13 +61,19 @@ class Splitter:
         node.inheritance = (kept, rows[:0]) if kept else None
         return scores
 
+    def _labels(self, rows: Ints) -> tuple[Ints, Floats]:
+        """The rows' classes and weights, side by side for the tally of each attribute."""
+        table = self.table
+        weights = table.weights[: len(rows)] if self._is_uniform else table.weights.take(rows)
+        return table.y.take(rows), weights
+
     def scan(self, found: Tally, attributes: Ints, scores: Any) -> None:
-        spare = np.empty((5, max(3, self.table.n_classes)))
+        spare = unshared(5, max(3, self.table.n_classes), np.float64)
         scan(*found, attributes, self.layout, self.criteria, spare, scores)
 
     def tally(self, node: Bud, attribute: int) -> Tally:
         table, rows = self.table, node.rows
-        y, weights, one = table.y.take(rows), table.weights.take(rows), np.array([attribute])
+        (y, weights), one = self._labels(rows), np.array([attribute])
         return tally(table.codes, table.sizes, one, rows, y, weights, table.n_classes)
 
     def threshold_split(self, attribute: int, score: Any) -> Split:
