@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import date, datetime, time
 from decimal import Decimal
+from functools import cached_property
 from typing import Any, NamedTuple, cast
 
 import narwhals as nw
@@ -24,6 +25,7 @@ from inducta.errors import InputError
 from inducta.model.schema import Kind, Label
 from inducta.model.spelling import spell_date, to_seconds
 
+_CELLS_AT_ONCE = 500_000
 _FEW_ROWS = 1_000  # up to here, Python numbers text faster than a call to polars does
 
 
@@ -110,8 +112,29 @@ class Frame:
                 series = native.to_series(position)
                 if series.dtype.is_float() or series.dtype.is_integer():
                     return Column("number", series.to_numpy())
+                if name in self._texts:
+                    return self._texts[name]
             return to_column(source.get_column(name).to_native(), name)
         return to_column(source[:, position] if self.is_array else source.iloc[:, position], name)
+
+    @cached_property
+    def _texts(self) -> dict[str, Column]:
+        """A small polars frame's text columns, numbered in two queries and not three apiece."""
+        import polars as pl
+
+        frame = self._source.to_native()
+        places = [at for at, dtype in enumerate(frame.dtypes) if dtype == pl.String]
+        if not places or not 0 < self.height * len(places) <= _CELLS_AT_ONCE:
+            return {}
+        found = frame.select(pl.nth(places).drop_nulls().unique(maintain_order=True).implode()).row(
+            0
+        )
+        coded = (pl.nth(at).cast(pl.Enum(values)) for at, values in zip(places, found, strict=True))
+        codes = frame.select(each.to_physical().cast(pl.Int32).fill_null(-1) for each in coded)
+        return {
+            cells.name: Column("category", cells.to_numpy(), tuple(values))
+            for cells, values in zip(codes, found, strict=True)
+        }
 
 
 def unnamed(width: int) -> list[str]:

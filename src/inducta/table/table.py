@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, reduce
+from operator import add
 from typing import Any
 
 import numpy as np
@@ -15,6 +16,8 @@ from inducta.model.base import Examples
 from inducta.model.deciding import Decider
 from inducta.model.rows import Rows
 from inducta.table.levels import Levels
+
+_BLOCK = 1 << 16  # rows counted at once, since counting makes wider copies of them
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,7 +69,8 @@ class Table:
 
     @cached_property
     def totals(self) -> Counts:
-        return self.examples(()).count(slice(None), self.n_classes)
+        blocks = (slice(at, at + _BLOCK) for at in range(0, max(self.n_rows, 1), _BLOCK))
+        return reduce(add, (self.examples(()).count(block, self.n_classes) for block in blocks))
 
     @cached_property
     def decider(self) -> Decider:

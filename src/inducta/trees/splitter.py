@@ -64,8 +64,8 @@ class Splitter:
     def _labels(self, rows: Ints) -> tuple[Ints, Floats]:
         """The rows' classes and weights, side by side for the tally of each attribute."""
         table = self.table
-        weights = table.weights[: len(rows)] if self._is_uniform else table.weights.take(rows)
-        return table.y.take(rows), weights
+        weights = table.weights[: len(rows)] if self._is_uniform else table.weights[rows]
+        return table.y[rows], weights
 
     def scan(self, found: Tally, attributes: Ints, scores: Any) -> None:
         spare = unshared(5, max(3, self.table.n_classes), np.float64)
