@@ -75,10 +75,15 @@ def fit(
     return Fitted(replace(model, schema=schema, origin=origin), minimization)
 
 
+def positive_of(table: Table, learner: Learner) -> int | None:
+    given = learner.positive
+    return None if given is None else find_class(given, table.classes, "positive")
+
+
 def judged(table: Table, learner: Learner) -> Table:
     """The table under the learner's class weights and positive class."""
     if learner.positive is not None:
-        table = replace(table, positive=find_class(learner.positive, table.classes, "positive"))
+        table = replace(table, positive=positive_of(table, learner))
     if learner.class_weight is not None:
         factors = class_factors(learner.class_weight, table.classes, table.totals.weights)
         table = table.reweighted(table.weights * factors[table.y])

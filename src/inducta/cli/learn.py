@@ -24,13 +24,13 @@ from inducta.learner import Learner
 from inducta.methods import METHODS
 from inducta.options import option, options
 from inducta.read.options import ColumnOptions, FileOptions
+from inducta.rough.options import ROWS_IN_FILE, ROWS_SHOWN
 
 if TYPE_CHECKING:
     from inducta.comparison.held_out import Quality
     from inducta.fitting import Fitted
     from inducta.model import Model
 
-ROWS_ON_SCREEN, ROWS_IN_FILE = 40, 100_000
 IMPORTANCES_SHOWN = 8
 
 
@@ -84,7 +84,7 @@ def learn(
     in_full = None
     if minimization:
         in_full = [*minimization.sections(ROWS_IN_FILE), *sections] if output.output else None
-        sections = [*minimization.sections(ROWS_ON_SCREEN), *sections]
+        sections = [*minimization.sections(ROWS_SHOWN), *sections]
     title = f"{learner.method} on {learned.source}"
     result = Result(title, sections, data, learned.summary, learned.working, in_full)
     if output.report:

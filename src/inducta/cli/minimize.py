@@ -16,8 +16,6 @@ from inducta.options import option, options
 from inducta.read.options import ColumnOptions, FileOptions
 from inducta.rough.options import ROWS_IN_FILE, ROWS_SHOWN, Minimizing
 
-# The writer refuses some of these, which is better than text under such a name.
-
 
 @options
 class ListOutput(ReportOptions):

@@ -106,6 +106,7 @@ def deliver(result: Result, output: OutputOptions, asked: StepOptions | None = N
 
 
 def names_a_table(path: str) -> bool:
+    """The writer refuses some of these, which is better than text under such a name."""
     return Path(path).suffix.lower() in (
         ".csv",
         ".tsv",

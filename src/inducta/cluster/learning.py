@@ -25,7 +25,7 @@ from inducta.cluster.survey import choose_levels, class_totals, merge_surveys, s
 from inducta.errors import InputError
 from inducta.evaluation.evaluating import training_scores
 from inducta.evaluation.scores import Scores
-from inducta.fitting import Fitted, fit, judged, keeps_numbers_exact
+from inducta.fitting import Fitted, fit, keeps_numbers_exact, positive_of
 from inducta.learner import Learner
 from inducta.model import Counts, Model, RuleSet
 from inducta.model.deciding import Decider
@@ -89,7 +89,7 @@ def fit_gathered(
         apply(_count, gathered.pieces, layout, fitted.model, factors), _add_counts
     ).compute()
     weights = tuple((factors * gathered.class_weights).tolist())
-    decider = Decider(weights, judged(table, learner).positive, fitted.model.costs)
+    decider = Decider(weights, positive_of(table, learner), fitted.model.costs)
     model = fitted.model.with_counts(counts, decider)
     has_points = isinstance(model, RuleSet) and model.combine == "points"
     recounted = (

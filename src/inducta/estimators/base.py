@@ -82,10 +82,10 @@ class Classifier(ClassifierMixin, TableEstimator, Learner):
         """Learn `model_`. A weight of k counts as k copies of the row."""
         if is_dask_dataframe(X):
             return self._fit_partitions(X, y, sample_weight)
-        frame = self._training_frame(X)
-        table = encode_for(self, frame, flat(y), sample_weight, self.categorical)
+        frame, y = self._training_frame(X), flat(y)
+        table = encode_for(self, frame, y, sample_weight, self.categorical)
         self._keep(model := fit(self, table).model, table)
-        self.classes_ = _as_given(model.classes, flat(y))
+        self.classes_ = _as_given(model.classes, y)
         return self
 
     def _fit_partitions(self, X: Any, y: Any, weights: Any) -> Self:

@@ -12,7 +12,7 @@ from inducta.fitting import fit, keeps_numbers_exact
 from inducta.kernels import using_threads
 from inducta.model import Model, Tree
 from inducta.model.frames import Columns, Frame, to_column
-from inducta.model.rows import column_positions
+from inducta.model.rows import locate_columns
 from inducta.options import check, options
 from inducta.table import Table, encode
 from inducta.table.joining import is_lossless, join
@@ -58,7 +58,7 @@ class TreeClassifier(Classifier):
     def _as_before(self, frame: Frame) -> Frame:
         """The columns that the first rows had, in the same order."""
         schema = self.model_.schema
-        places = column_positions(frame, schema, schema.names)
+        places = locate_columns(frame, schema, schema.names)
         return Frame(Columns({name: frame.column(at) for name, at in places.items()}, frame.height))
 
     def _earlier(self) -> Table:

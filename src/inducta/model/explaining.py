@@ -12,7 +12,7 @@ from inducta.model.base import Model
 from inducta.model.condition import Condition, conjunction
 from inducta.model.frames import Frame
 from inducta.model.printing import show_counts, show_votes
-from inducta.model.rows import BLANK, UNSEEN, Rows, column_positions
+from inducta.model.rows import BLANK, UNSEEN, Rows, locate_columns
 from inducta.model.ruleset import RuleSet
 from inducta.model.schema import Label
 from inducta.model.spelling import spell, spell_number
@@ -90,7 +90,7 @@ def _oddities(
 ) -> tuple[dict[str, Ints], dict[str, tuple[Label, ...]]]:
     """For columns with odd cells: 0 for a usual one, BLANK, or 1 + an unseen value's place."""
     odd, values = {}, {}
-    for name, at in column_positions(frame, model.schema, model.tested).items():
+    for name, at in locate_columns(frame, model.schema, model.tested).items():
         attribute, data = model.schema[name], rows.columns[name]
         codes = np.where(np.isnan(data) if attribute.is_ordered else data == BLANK, BLANK, 0)
         if not (attribute.is_ordered or attribute.has_rare_values) and (data == UNSEEN).any():

@@ -30,7 +30,7 @@ class Rows:
         if isinstance(X, Rows):
             return X
         frame = X if isinstance(X, Frame) else Frame(X)
-        places = column_positions(frame, schema, needed).items()
+        places = locate_columns(frame, schema, needed).items()
         columns = {name: align(frame.column(at), schema[name]) for name, at in places}
         return cls(frame.height, columns)
 
@@ -61,7 +61,7 @@ class Rows:
         return np.arange(self.height) if among is None else among
 
 
-def column_positions(frame: Frame, schema: Schema, needed: Iterable[str]) -> dict[str, int]:
+def locate_columns(frame: Frame, schema: Schema, needed: Iterable[str]) -> dict[str, int]:
     positions, found = _positions(frame, schema), {}
     for name in needed:
         if name not in positions:

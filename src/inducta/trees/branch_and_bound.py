@@ -69,7 +69,7 @@ class Search:
 
     def solve(self, rows: Words, depth: int, bound: float) -> Plan | None:
         """The cheapest tree for the rows, if it costs less than `bound`."""
-        key = blake2b(rows.data, digest_size=16).digest(), depth
+        key = _key(rows, depth)
         known = self._known.get(key, 0.0)
         self._spend(len(rows) * self.by_word.shape[1])
         if not isinstance(known, Plan) and self._is_below(known, bound):
@@ -133,7 +133,7 @@ class Search:
         return best
 
     def _known_bound(self, rows: Words, depth: int) -> float:
-        known = self._known.get((blake2b(rows.data, digest_size=16).digest(), depth), 0.0)
+        known = self._known.get(_key(rows, depth), 0.0)
         return known.cost if isinstance(known, Plan) else known
 
     def _count(self, rows: Words) -> tuple[Floats, Floats]:
@@ -184,6 +184,10 @@ class _SimilarSets:
         search._spend(self.sets.size * _STEPS_PER_UNIT)
         unavoidable = search._weigh(rows & search.doomed) + search.leaf_cost
         return max(unavoidable, float((self.costs - lacking).max()))
+
+
+def _key(rows: Words, depth: int) -> tuple[bytes, int]:
+    return blake2b(rows.data, digest_size=16).digest(), depth
 
 
 def _greedy_first(roots: Ints, totals: Floats, passing: Floats) -> Ints:
