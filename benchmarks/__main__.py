@@ -35,6 +35,7 @@ def main() -> None:
         ["one_case", data],
         ["startup"],
         ["workbench"],
+        ["sweep"],
         ["startup", "--tables", data / "big/shoppers.csv.gz", "--jobs", "scorecard"],
         ["scale"],
     ]

@@ -64,10 +64,11 @@ def enumerate_splits(histograms: Histograms, space: SplitSpace) -> Splits:
     totals = np.zeros((len(starts) - 1, n_statistics))
     n_thresholds, n_sets, longest = _count_splits(histograms, space, totals, starts)
     n_splits = n_thresholds + n_sets
+    sums, has_one_weight = np.empty((n_statistics, 2, n_splits)), space.first_weight > 0
     splits = Splits(
         starts,
-        np.empty((n_statistics, 2, n_splits)),
-        np.zeros((2, n_splits)),
+        sums,
+        sums[-1] if has_one_weight else np.empty((2, n_splits)),
         np.empty(n_splits, np.int8),
         np.empty(n_splits, np.int32),
         np.empty((1 + min(space.max_rankings, n_statistics), n_entries), np.int32),
@@ -78,7 +79,8 @@ def enumerate_splits(histograms: Histograms, space: SplitSpace) -> Splits:
         _list_thresholds(histograms, space, orders[0], splits)
     if n_sets:
         _list_value_sets(histograms, space, totals, orders, np.empty(room), splits)
-    _weigh_sides(splits.sums[space.first_weight :], splits.weights)
+    if not has_one_weight:
+        np.add.reduce(sums, out=splits.weights)
     return splits
 
 
@@ -144,15 +146,6 @@ def _plan_value_sets(space: SplitSpace, totals: Floats, n_values: int) -> tuple[
     if n_values <= space.max_exhaustive:
         return n_singles, 2 ** (n_values - 1) - 1, 0
     return n_singles, 0, min(n_classes, space.max_rankings)
-
-
-@kernel
-def _weigh_sides(sums: Floats, weights: Floats) -> None:
-    for statistic in range(len(sums)):
-        for side in range(2):
-            amounts, totals = quick_view(sums[statistic, side]), quick_view(weights[side])
-            for split in range(len(totals)):
-                totals[split] += amounts[split]
 
 
 @kernel

@@ -49,7 +49,9 @@ def numbers_held_as_text(frame: Frame, table: Table, categorical: Any) -> Iterat
         if level.is_ordered or at in declared:
             continue
         # Looking at the values first spares a second reading of every ordinary column of text.
-        if attribute.has_rare_values or any(map(_may_be_number, attribute.values)):
+        are_numbers = [_may_be_number(value) for value in attribute.values]
+        are_codes = all(are_numbers) and len(are_numbers) <= _FEW_VALUES
+        if attribute.has_rare_values or (any(are_numbers) and not are_codes):
             column = frame.column(at)
             if not column.is_declared and (finding := _finding(column)):
                 yield (

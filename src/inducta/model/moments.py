@@ -1,8 +1,9 @@
 """The rows behind a line of a model that predicts a number: how many, their mean and spread."""
 
 import math
+import sys
 from dataclasses import dataclass, fields, replace
-from fractions import Fraction
+from decimal import ROUND_HALF_EVEN, Context, Decimal
 from typing import Any
 
 import numpy as np
@@ -18,6 +19,7 @@ _USUAL_DIGITS = 12
 MOST_DIGITS = 15
 """Only a target whose spread is tiny beside its mean needs more than the usual."""
 FEWEST_ROWS = 5
+_DECIMALS = Context(prec=28, rounding=ROUND_HALF_EVEN)
 
 
 @dataclass(frozen=True, slots=True)
@@ -143,11 +145,28 @@ def rounded_within(number: float, step: float) -> float:
     """
     if not step:
         return significant(number, _USUAL_DIGITS)
-    places = -math.floor(math.log10(significant(step)))
+    places = _places_within(step)
     digits = places + math.ceil(math.log10(abs(number) or 1))
     kept = significant(number, min(max(digits + 1, _USUAL_DIGITS), MOST_DIGITS))
     # In decimal, so that a half goes the same way whatever the target's unit.
-    return float(round(Fraction(repr(kept)), places))
+    whole = _DECIMALS.to_integral_value(_DECIMALS.scaleb(Decimal(repr(kept)), places))
+    return float(_DECIMALS.scaleb(whole, -places)) + 0.0
+
+
+def _places_within(step: float) -> int:
+    return -math.floor(math.log10(significant(step)))
+
+
+def round_numbers_near(numbers: Floats, step: float) -> list[float]:
+    """The distinct numbers that rounding these within the step gives, in order.
+
+    >>> round_numbers_near(np.array([0.26, 0.31, 1.25]), 0.2)
+    [0.3, 1.2]
+    """
+    places = _places_within(max(step, sys.float_info.min))
+    with np.errstate(over="ignore"):
+        wholes = np.unique(np.rint((numbers / 10.0**-places).round(6))) + 0.0
+    return [float(f"{whole:.0f}e{-places}") for whole in wholes[np.isfinite(wholes)].tolist()]
 
 
 def rounded_inward(low: float, high: float, step: float) -> tuple[float, float]:
@@ -173,7 +192,7 @@ def _rounded_down(number: float, step: float) -> float:
     near = rounded_within(number, step)
     if not step or near <= significant(number, MOST_DIGITS - 2):
         return near
-    return rounded_within(near - 10.0 ** math.floor(math.log10(significant(step))), step)
+    return rounded_within(near - 10.0 ** -_places_within(step), step)
 
 
 def rounded_range(values: Floats, copies: Floats | Ints) -> tuple[float, float]:

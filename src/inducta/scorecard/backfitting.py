@@ -59,7 +59,7 @@ class Backfit:
 
 def damped(steps: Floats) -> Floats:
     """A Newton step is not to be trusted far."""
-    return steps * min(1.0, _LONGEST_STEP / (float(np.abs(steps).max()) + SUM_ERROR))
+    return steps * min(1.0, _LONGEST_STEP / (max(map(abs, steps.tolist())) + SUM_ERROR))
 
 
 @kernel

@@ -10,7 +10,7 @@ import numpy as np
 from inducta.compute.quantiles import quantile_gaps
 from inducta.core.arrays import Floats, Ints
 from inducta.core.errors import InputError
-from inducta.core.tolerances import DECIMALS, SUM_ERROR, at_least
+from inducta.core.tolerances import DECIMALS, SUM_ERROR, at_least, significant
 from inducta.model.card_bands import leftover
 from inducta.scorecard.backfitting import Backfit, Effect, damped
 from inducta.scorecard.constraints import Constraints
@@ -33,7 +33,7 @@ LISTED_VALUE = 0.02
 STRONG = 2.0
 """Past these log-odds a rule nearly settles the class, and a Newton step would understate it."""
 _MAX_RUNS = 32
-_RISE = 1.15
+_RISE, _MARGIN = 1.15, 1.5
 
 
 class Choice(NamedTuple):
@@ -42,10 +42,34 @@ class Choice(NamedTuple):
     ordered: list[Ints]
     apart: list[Ints]
     scores: Floats
+    hessians: Floats
+    band_of_bin: Ints
+    """One more than the last band, for a bin that is in none."""
+
+    @classmethod
+    def of(cls, ordered: list[Ints], apart: list[Ints], sums: Floats, hessians: Floats) -> "Choice":
+        n_bands = len(ordered) + len(apart)
+        band_of_bin = np.full(len(sums), n_bands)
+        for at, band in enumerate((*ordered, *apart)):
+            band_of_bin[band] = at
+        sums, hessians = (_by_band(band_of_bin, each, n_bands) for each in (sums, hessians))
+        return cls(ordered, apart, sums / (hessians + SUM_ERROR), hessians, band_of_bin)
 
     @property
     def size(self) -> int:
-        return max(len(self.ordered) + len(self.apart) - 1, 0)
+        return max(len(self.scores) - 1, 0)
+
+    def gains_of_cuts(self) -> list[float]:
+        """What would be lost by joining each two neighbours."""
+        bands = list(zip(self.scores.tolist(), self.hessians.tolist(), strict=True))
+        return [
+            (score - next_score) ** 2
+            / 2
+            * weight
+            * next_weight
+            / (weight + next_weight + SUM_ERROR)
+            for (score, weight), (next_score, next_weight) in pairwise(bands[: len(self.ordered)])
+        ]
 
 
 class Bander:
@@ -83,8 +107,13 @@ class Bander:
         return Outline(tuple(filter(None, bandings)), tuple(rules))
 
     def _shrink(self, effects: Sequence[Effect], limit: int) -> None:
-        """Raise the prices a little, and stop as soon as the card is small enough."""
-        self._rate *= _RISE
+        """Raise the prices a little, and stop as soon as the card is small enough.
+
+        They rise at once to where too many cuts would still pay well.
+        """
+        gains = sorted(gain for each in self.choices.values() for gain in each.gains_of_cuts())
+        paying = significant(gains[-1 - limit], 6) / self.cut_price if len(gains) > limit else 0.0
+        self._rate = max(self._rate * _RISE, paying / _MARGIN)
         if self._rate * self.cut_price > 1e3 * self.fit.loss.weights.sum():
             raise InputError(
                 f"--bands and --require need {self.size} rules; --max-rules is {limit}."
@@ -109,12 +138,10 @@ class Bander:
                 self.rules[effect], scores = score, best
         else:
             choice = self.choices[effect] = self._choose(effect.bins, sums, hessians)
-            bands = [*choice.ordered, *choice.apart]
             if choice.size:
-                rows = np.array([effect.bins.rows[band].sum() for band in bands])
-                scores[:] = _mean(choice.scores * rows, rows)
-                for band, score in zip(bands, choice.scores, strict=True):
-                    scores[band] = score
+                rows = _by_band(choice.band_of_bin, effect.bins.rows, len(choice.scores))
+                scores = np.array([*choice.scores, _mean(choice.scores * rows, rows)])
+                scores = scores[choice.band_of_bin]
         if ((steps := scores - effect.scores) != steps[0]).any():
             self.fit.move(effect, damped(steps))
 
@@ -142,12 +169,11 @@ class Bander:
             ranked = np.concatenate(ordered)
         # Codes, rare values and blanks that have no band yet get their own, if that pays.
         price = 0 if is_required and len(ordered) < 2 else self._rate * self.cut_price
-        apart = []
-        if bins.rows[ranked].sum() >= max(constraints.least_rows, 1):
-            others = (at for at in range(n_named, blank + 1) if is_judged[at] and at not in ranked)
-            apart = [np.array([at]) for at in others if _gain_apart(sums, hessians, at) >= price]
-        scores = np.array([_mean(sums[band], hessians[band]) for band in (*ordered, *apart)])
-        return Choice(ordered, apart, scores)
+        others = [at for at in range(n_named, blank + 1) if is_judged[at] and at not in ranked]
+        if others and bins.rows[ranked].sum() < max(constraints.least_rows, 1):
+            others = []
+        apart = [np.array([at]) for at in others if _gain_apart(sums, hessians, at) >= price]
+        return Choice.of(ordered, apart, sums, hessians)
 
     def _terms(self, direction: int) -> CutTerms:
         least_rows = at_least(self.constraints.least_rows)
@@ -244,13 +270,18 @@ def _parted(bins: Ints, cuts: list[int]) -> list[Ints]:
     return [bins[start:end] for start, end in pairwise([0, *cuts, len(bins)])]
 
 
+def _by_band(band_of_bin: Ints, amounts: Floats, n_bands: int) -> Floats:
+    return np.asarray(np.bincount(band_of_bin, amounts, n_bands)[:n_bands], np.float64)
+
+
 def _mean(sums: Floats, weights: Floats) -> float:
-    return float(sums.sum() / (weights.sum() + SUM_ERROR))
+    return float(sum(sums.tolist()) / (sum(weights.tolist()) + SUM_ERROR))  # quicker, for so few
 
 
 def _most_gain(sums: Floats, hessians: Floats) -> float:
     """What a band for every bin would gain over one for all."""
-    return float((sums**2 / (hessians + SUM_ERROR)).sum() - sums.sum() * _mean(sums, hessians)) / 2
+    total = float(sums @ (sums / (hessians + SUM_ERROR)))
+    return (total - sum(sums.tolist()) * _mean(sums, hessians)) / 2
 
 
 def _gain_apart(sums: Floats, hessians: Floats, at: int) -> float:

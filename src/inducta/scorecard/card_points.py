@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import replace
+from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
@@ -131,7 +132,7 @@ def _features(banding: Banding, examples: Examples, loss: RowsLoss) -> list[_Fea
     """One for each band but the first. The average band's keeps its rows from swaying the rest."""
     covers = [examples.rows.holds(band) for band in banding.conditions]
     n = len(banding.ordered)
-    from_here_on = np.logical_or.accumulate(covers[:n][::-1])[::-1]
+    from_here_on = [*accumulate(reversed(covers[:n]), np.logical_or)][::-1]
     guesses = _as_features(banding, np.array(banding.scores)).tolist()
     signs = [*banding.signs, *[0] * len(banding.apart)]
     features = list(map(_Feature, [*from_here_on[1:], *covers[n:]], guesses, signs))

@@ -102,6 +102,9 @@ class Draft:
         """Another draft, fitted with one rule in place of two."""
         other = copy.copy(self)
         other.rules = [*(rule for rule in self.rules if rule not in (first, second)), both]
+        other.starts = self.starts.copy()
+        if both.score != first.score:  # it was turned round
+            other.starts[first.target] += first.score
         other.refit()
         return other
 

@@ -29,9 +29,11 @@ from inducta.scorecard.two_classes import card_from
 from inducta.table import Table
 from inducta.table.special_codes import CodesApart
 
-BEAM_WIDTH, FINALISTS = 4, 3
+BEAM_WIDTH, FINALISTS = 4, 2
 REVISIONS_TO_FIT = 3
 """How often a settled draft is revised if its size is limited. For another, once does as well."""
+REFIT_AT, REVISE_AT = 1.2, 3
+"""A growing draft is refitted, and revised, when it is so many times as large as it last was."""
 MAX_RULES = 500
 
 
@@ -95,6 +97,7 @@ class CardLearner:
         self._is_redrawn = self._max_length == 1 and has_one_score(draft.sample.table)
         """Whether all the rules will give way to bands, so that revising them does little."""
         self._outranked: set[int] = set()
+        self._first_proposals: dict[int, list[Proposal]] = {}
         self.evidence = 0.0
         """The best first rule's gain, as a share of what it needs."""
         self._progress = self._best_ratio = 0.0
@@ -104,7 +107,8 @@ class CardLearner:
         fee = entry_fee(self.draft.sample, self.options.price)
         targets = self.classes if self.draft.sample.table.n_attributes else []
         for target in targets:
-            for proposal in self._proposals(target):
+            self._first_proposals[target] = self._proposals(target)
+            for proposal in self._first_proposals[target]:
                 price = self.prices.of(proposal.rule.premise)
                 saved = proposal.gain + self.draft.penalty.at(proposal.rule.score)[0]
                 self.evidence = max(
@@ -142,23 +146,27 @@ class CardLearner:
 
     def improve(self, limit: int) -> None:
         """Give each class a rule in turn. Revise them all as they grow, and when none is added."""
-        wanting, revised_at = self.classes, 2
+        wanting, revised_at, before = self.classes, 2, self._premises()
         revisions_left = (
             1 if self.options.max_rules is None or self._is_redrawn else REVISIONS_TO_FIT
         )
         for _ in range(2 * limit + 20):
-            self.prices, before = prices_for(self.draft, self.options.price), self._premises()
+            self.prices = prices_for(self.draft, self.options.price)
             wanting = [target for target in wanting if self._add(target)]
+            if wanting and len(self.draft.rules) < min(REFIT_AT * len(before), limit):
+                continue
             self._refit(limit)
             size = len(self.draft.rules)
             is_settled = size == limit or self._premises() == before
-            if is_settled or size >= 1.5 * revised_at:
+            if is_settled or size >= REVISE_AT * revised_at:
                 self._revise_all(limit)
                 wanting, revised_at = self.classes, max(size, 2)
             if is_settled:
                 revisions_left -= 1
                 if self._premises() == before or not revisions_left:
                     return
+            before = self._premises()
+        self._refit(limit)
 
     def _premises(self) -> set[object]:
         return {(rule.premise, rule.target) for rule in self.draft.rules}
@@ -175,7 +183,8 @@ class CardLearner:
         return list(map(margin.propose, islice(filterfalse(self.draft.has, rules), FINALISTS)))
 
     def _add(self, target: int) -> bool:
-        proposals, price = self._proposals(target), self.prices.of
+        first, price = self._first_proposals.pop(target, None), self.prices.of
+        proposals = first if first and not self.draft.rules else self._proposals(target)
         ratios = [
             round(proposal.gain / price(proposal.rule.premise), DECIMALS) for proposal in proposals
         ]

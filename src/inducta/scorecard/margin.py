@@ -17,7 +17,7 @@ from inducta.scorecard.sample import Premise
 
 THINNING = 0.15
 _SCORE = 1  # a rule is fitted as two amounts: the shift of its class's start, and its score
-_ROUGHLY = 0.25  # nats; each proposal fits the shift again
+_CLOSELY, _ROUGHLY = 0.1, 0.25  # nats, before a last step; each proposal fits the shift again
 _LEAST_HESSIAN = 1e-6
 
 
@@ -75,7 +75,7 @@ class Margin:
     def propose(self, rule: DraftRule, shift: float = 0.0) -> Proposal:
         """The rule at its best, found from its present score and this shift."""
         guess = np.array([shift, rule.score])
-        fit = minimise(partial(self._objective, rule.cover), guess, polish=True)
+        fit = minimise(partial(self._objective, rule.cover), guess, (), _CLOSELY, polish=True)
         shift, score = fit.amounts.tolist()
         return Proposal(replace(rule, score=score), shift, -fit.value)
 

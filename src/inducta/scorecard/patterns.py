@@ -16,7 +16,7 @@ from inducta.model.rows import Rows
 from inducta.table import Table
 
 BITS = 16
-_BLOCK = 1 << 17
+_BLOCK, _FEW = 1 << 17, 4
 
 
 class Patterns(NamedTuple):
@@ -68,35 +68,34 @@ class RowPatterns(NamedTuple):
         return cls(y, weights, covers, *merge(Patterns(packed(covers, len(y)), y, weights)))
 
     def for_covers(self, covers: Sequence[Bools]) -> "RowPatterns":
-        """The same as `of`, but quicker in the usual case: the same covers, or one more."""
+        """The same as `of`, but quicker in the usual case: the same covers, and a few more."""
         n_new = len(covers) - len(self.covers)
-        if n_new not in (0, 1) or not all(map(operator.is_, covers, self.covers)):
+        if not 0 <= n_new <= _FEW or not all(map(operator.is_, covers, self.covers)):
             return self.of(self.y, self.weights, covers)
         if not n_new:
             return self
-        n_halves = 2 * len(self.first)
-        of_row, first = np.empty_like(self.of_row), np.empty(n_halves, np.int32)
-        weights, numbers = np.zeros(n_halves), np.full(n_halves, -1, np.int32)
-        n_patterns = _halve(self.of_row, covers[-1], self.weights, numbers, of_row, first, weights)
-        first = first[:n_patterns]
-        fits = packed([cover.take(first) for cover in covers], n_patterns)
-        patterns = Patterns(fits, self.y[first], weights[:n_patterns])
+        of_row, first = self.of_row.copy(), self.first
+        for cover in covers[-n_new:]:
+            n_halves = 2 * len(first)
+            first, numbers = np.empty(n_halves, np.int32), np.full(n_halves, -1, np.int32)
+            first = first[: _halve(of_row, cover, numbers, first)]
+        fits = packed([cover.take(first) for cover in covers], len(first))
+        patterns = Patterns(
+            fits, self.y[first], np.bincount(of_row, self.weights).astype(np.float64)
+        )
         return RowPatterns(self.y, self.weights, covers, patterns, of_row, first)
 
 
 @kernel
-def _halve(
-    old: Ints, cover: Bools, weights: Floats, numbers: Ints, new: Ints, first: Ints, sums: Floats
-) -> int:
+def _halve(of_row: Ints, cover: Bools, numbers: Ints, first: Ints) -> int:
     """Part each pattern by a cover. The halves are numbered as first seen, as in `merge`."""
     n_patterns = 0
-    for row in range(len(old)):
-        half = 2 * old[row] + cover[row]
+    for row in range(len(of_row)):
+        half = 2 * of_row[row] + cover[row]
         if numbers[half] < 0:
             numbers[half], first[n_patterns] = n_patterns, row
             n_patterns += 1
-        new[row] = numbers[half]
-        sums[numbers[half]] += weights[row]
+        of_row[row] = numbers[half]
     return n_patterns
 
 
@@ -133,5 +132,4 @@ def condense(table: Table, premises: Sequence[Sequence[Condition]]) -> tuple[Pat
 def allowed_codes(table: Table, condition: Condition) -> Bools:
     name = condition.attribute.name
     levels = table.levels[table.schema.positions[name]]
-    every_code = np.arange(levels.size + 1)
-    return Rows(len(every_code), {name: levels.decode(every_code)}).holds(condition)
+    return Rows(levels.size + 1, {name: levels.decoded}).holds(condition)

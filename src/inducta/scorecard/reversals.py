@@ -6,7 +6,7 @@ from typing import NamedTuple, cast
 
 import numpy as np
 
-from inducta.core.arrays import Floats
+from inducta.core.arrays import Bools, Floats
 from inducta.core.document import Heading, Section
 from inducta.core.tolerances import DECIMALS
 from inducta.model import Label, Model, Rule
@@ -47,6 +47,7 @@ def reversals_of(model: Model, table: Table) -> tuple[Reversal, ...]:
     if not (pairs := list(_reversed_pairs(model, body))):
         return ()
     examples = examples_of(table, [rule.conditions for rule in body.rules], body.sloped)
+    covers = np.array([examples.rows.passing(rule.conditions) for rule in body.rules])
 
     def described(line: Rule | None) -> tuple[str, float]:
         if line is None:
@@ -60,7 +61,7 @@ def reversals_of(model: Model, table: Table) -> tuple[Reversal, ...]:
             *described(pair.beside),
             pair.rates[1],
             body.schema.classes[pair.event],
-            _cause(pair, body, examples),
+            _cause(pair, body, examples, covers),
         )
         for pair in pairs
     )
@@ -101,7 +102,8 @@ def _weights(line: Rule) -> Floats:
 
 def _if_reversed(body: Points, line: Rule, beside: Rule | None) -> _Pair | None:
     assert body.totals
-    event = body.schema.class_positions[body.favoured(body.rules.index(line))]
+    place = next(at for at, rule in enumerate(body.rules) if rule is line)
+    event = body.schema.class_positions[body.favoured(place)]
     own = _weights(line)
     other = _weights(beside) if beside else np.array(body.totals.weights) - own
     if not (own.sum() and other.sum().round(DECIMALS) > 0):
@@ -112,7 +114,7 @@ def _if_reversed(body: Points, line: Rule, beside: Rule | None) -> _Pair | None:
     return _Pair(line, beside, event, rates) if is_reversed else None
 
 
-def _cause(pair: _Pair, body: Points, examples: Examples) -> str | None:
+def _cause(pair: _Pair, body: Points, examples: Examples, covers: Bools) -> str | None:
     """The other lines give the two groups of rows different points. Whose differ most that way?"""
     own = examples.rows.passing(pair.line.conditions)
     other = examples.rows.passing(pair.beside.conditions) if pair.beside else ~own
@@ -121,13 +123,11 @@ def _cause(pair: _Pair, body: Points, examples: Examples) -> str | None:
     contrast *= np.sign(pair.rates[0] - pair.rates[1])
     tested = {condition.attribute.name for condition in pair.line.conditions}
     explained = defaultdict[str, float](float)
-    for rule in body.rules:
+    for rule, cover in zip(body.rules, covers, strict=True):
         names = [condition.attribute.name for condition in rule.conditions]
         if rule is pair.line or (pair.beside and set(names) == tested):
             continue
-        gap = _lead(body, rule, pair.event) * float(
-            contrast @ examples.rows.passing(rule.conditions)
-        )
+        gap = _lead(body, rule, pair.event) * float(contrast @ cover)
         names = [name for name in names if name not in tested] or names
         for name in names:
             explained[name] += gap / len(names)

@@ -16,7 +16,8 @@ from inducta.table import Table
 
 MAX_ROWS = 50_000
 MAX_CELLS = 2**25
-MAX_BINS = 256
+MAX_BINS, FEWEST_BINS, BINS_IN_ALL = 256, 32, 2**14
+"""A number's bins are fewer in a wide table, whose histograms then still fit the cache."""
 MANY_VALUES, CHEAPEST_LISTING = 64, 0.15
 AT_MOST, ABOVE = 0, 1
 _COVERS_KEPT = 1_000
@@ -78,6 +79,8 @@ class SearchSample:
         self.uniform_draws = (table.keys[self.rows] & np.uint64(2**32 - 1)) * 2.0**-32
         """For each row, from 0 to 1. They follow from its content, and not from its place."""
         self.everything = np.ones(len(self.rows), dtype=bool)
+        n_numbers = np.count_nonzero(table.is_ordered & (table.sizes > FEWEST_BINS))
+        self._max_bins = min(max(BINS_IN_ALL // max(n_numbers, 1), FEWEST_BINS), MAX_BINS)
         binned = in_parallel(self._bin, range(table.n_attributes), table.codes.size)
         self.bin_of_level = [bin_of_level for bin_of_level, _ in binned]
         shape = table.n_attributes, len(self.rows)
@@ -105,8 +108,9 @@ class SearchSample:
     def _bin(self, attribute: int) -> tuple[Ints, Ints]:
         codes, size = self.codes[attribute], self.table.sizes[attribute]
         bin_of_level = np.arange(size + 1)
-        if self.table.is_ordered[attribute] and size > MAX_BINS:
-            bin_of_level = _even_bins(np.bincount(codes, self.weights, size + 1)[:-1])
+        if self.table.is_ordered[attribute] and size > self._max_bins:
+            weights = np.bincount(codes, self.weights, size + 1)[:-1]
+            bin_of_level = _even_bins(weights, self._max_bins)
         return bin_of_level, bin_of_level.astype(np.uint16).take(codes)
 
     def passing(self, selector: Selector) -> Bools:
@@ -138,8 +142,8 @@ class SearchSample:
         return levels.between(first, last, or_missing=bool(allowed[-1]))
 
 
-def _even_bins(weights: Ints | Floats) -> Ints:
+def _even_bins(weights: Ints | Floats, n_bins: int) -> Ints:
     """Half of the cuts part the weight evenly and half the values, so a thin tail has its share."""
     shares = weights / (weights.sum() or 1) + 1 / len(weights)
-    gaps = quantile_gaps(shares, MAX_BINS)
+    gaps = quantile_gaps(shares, n_bins)
     return np.append(np.searchsorted(gaps, np.arange(len(weights))), len(gaps) + 1)

@@ -30,18 +30,18 @@ def best_cuts(
     """
     n = len(sums)
     totals = np.zeros((3, n + 1))
-    totals[:, 1:] = np.cumsum([sums, hessians, rows], axis=1)
-    profits, sources = np.full((2, n, n + 1), -np.inf), np.zeros((2, n, n + 1), np.int64)
-    _fill(totals, terms, np.empty((n, n + 1)), profits, sources)
-    endings = profits[:, 1:, n]
-    if n < 2 or endings.max() == -np.inf:
+    totals[0, 1:], totals[1, 1:], totals[2, 1:] = sums, hessians, rows
+    profits, sources = np.full((2, n, n + 1), -np.inf), np.empty((2, n, n + 1), np.int64)
+    _fill(totals.cumsum(axis=1, out=totals), terms, np.empty((n, n + 1)), profits, sources)
+    endings = profits[:, 1:, n].ravel().tolist()
+    if (best := max(endings, default=-math.inf)) == -math.inf:
         return [], -math.inf
-    way, start = divmod(int(np.argmax(endings >= endings.max() - SUM_ERROR)), n - 1)
+    way, start = divmod(next(at for at, e in enumerate(endings) if e >= best - SUM_ERROR), n - 1)
     cuts, start, end = [], start + 1, n
     while start:
         cuts.append(start)
         (way, start), end = divmod(int(sources[way, start, end]), n), start
-    return cuts[::-1], float(endings.max() - _gain(totals, 0, n))
+    return cuts[::-1], best - _gain(totals, 0, n)
 
 
 @inner

@@ -6,6 +6,7 @@ rules' follow.
 
 import math
 from collections.abc import Sequence
+from functools import partial
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -21,7 +22,10 @@ from inducta.scorecard.quadratic import Expansion
 
 UNLIKELY = 0.002
 _START_RIDGE = 1e-3  # keeps the score of a class with no rows finite
+_NEAR = 0.7
+"""Scores that have all moved by less may keep their hessian."""
 _PATTERNS_PER_PART, _MAX_PARTS = 3_000, 4
+_PATTERNS_LOOKED_AT = 500
 
 
 class SoftmaxLoss:
@@ -35,19 +39,28 @@ class SoftmaxLoss:
         self.classes = np.array([*range(n_classes), *targets], dtype=np.int64)
         self.probabilities = np.empty((len(patterns.y), n_classes))
         """Each pattern's, at the scores that were last given."""
+        self._known: tuple[Floats, Floats] | None = None
+        self._turned, self._turn = patterns, None
+        if len(patterns.y) > _PATTERNS_PER_PART:
+            self._turned, self._turn = _with_common_rules_turned(patterns, n_classes, targets)
 
     def __call__(self, scores: Floats) -> Expansion:
-        return self.unpenalised(scores).plus(*self.penalty_at(scores))
+        """The hessian is most of the work, and is kept while the scores stay near."""
+        if self._known and np.abs(scores - self._known[0]).max() < _NEAR:
+            expansion = self._summed(scores, order=1)._replace(hessian=self._known[1])
+        else:
+            expansion = self.unpenalised(scores)
+            self._known = scores.copy(), expansion.hessian
+        return expansion.plus(*self.penalty_at(scores))
 
     def value_at(self, scores: Floats) -> float:
         return self.nats_at(scores) + self.penalty_at(scores)[0]
 
     def nats_at(self, scores: Floats) -> float:
-        return self._summed(scores, n_derivatives=0).value
+        return self._summed(scores, order=0).value
 
     def unpenalised(self, scores: Floats) -> Expansion:
-        value, gradient, lower = self._summed(scores, len(scores))
-        return Expansion(value, gradient, lower + lower.T - np.diag(lower.diagonal()))
+        return self._summed(scores, order=2)
 
     def penalty_at(self, scores: Floats) -> tuple[float, Floats, Floats]:
         """Its cost, slopes and ridges. Only the differences between starting scores count."""
@@ -57,24 +70,49 @@ class SoftmaxLoss:
         ridges = np.concatenate([[_START_RIDGE] * self.n_classes, ridges])
         return float(cost), ridges * np.concatenate([starts, rules]), ridges
 
-    def _summed(self, scores: Floats, n_derivatives: int) -> Expansion:
-        """The parts do not depend on the number of threads, so neither does their sum."""
-
-        def of_part(span: tuple[int, int]) -> Expansion:
-            derivatives = np.zeros(n_derivatives), np.zeros((n_derivatives, n_derivatives))
-            work = Workspace(*np.empty((5, len(scores)), dtype=np.int64))
-            nats = _log_loss(
-                self.patterns, *span, self.classes, scores, self.probabilities, *derivatives, work
-            )
-            return Expansion(nats, *derivatives)
-
+    def _summed(self, scores: Floats, order: int) -> Expansion:
+        """With the derivatives up to an order. The others are 0."""
+        if (turn := self._turn) is None:
+            return self._of_part(scores, order, (0, len(self.patterns.y)))
         height = len(self.patterns.y)
-        n_parts = min(height // _PATTERNS_PER_PART + 1, _MAX_PARTS)
-        if n_parts == 1:
-            return of_part((0, height))
+        n_parts = min(height // _PATTERNS_PER_PART + 1, _MAX_PARTS)  # whatever the threads
         spans = pairwise(height * part // n_parts for part in range(n_parts + 1))
-        parts = in_parallel(of_part, spans, height * len(scores))
-        return Expansion(*(sum(each[1:], each[0]) for each in zip(*parts, strict=True)))
+        parts = in_parallel(partial(self._of_part, turn @ scores, order), spans, height * len(turn))
+        value, gradient, hessian = (sum(each[1:], each[0]) for each in zip(*parts, strict=True))
+        return Expansion(value, gradient @ turn, turn.T @ hessian @ turn if order > 1 else hessian)
+
+    def _of_part(self, scores: Floats, order: int, span: tuple[int, int]) -> Expansion:
+        gradient, lower = np.zeros(len(scores)), np.zeros((len(scores), len(scores)))
+        work = Workspace(*np.empty((5, len(scores)), dtype=np.int64))
+        nats = _log_loss(
+            self._turned,
+            *span,
+            self.classes,
+            scores,
+            order,
+            self.probabilities,
+            gradient,
+            lower,
+            work,
+        )
+        return Expansion(nats, gradient, lower + lower.T - np.diag(lower.diagonal()))
+
+
+def _with_common_rules_turned(
+    patterns: Patterns, n_classes: int, targets: Sequence[int]
+) -> tuple[Patterns, Floats]:
+    """A rule that fits most patterns gives way to its opposite, which is much less work.
+
+    Also returns the matrix that gives the scores which then say the same.
+    """
+    some = patterns.fits[:, :: len(patterns.y) // _PATTERNS_LOOKED_AT + 1]
+    flips, turn = np.zeros((len(some), 1), np.uint16), np.eye(n_classes + len(targets))
+    for rule, target in enumerate(targets):
+        word, bit, term = rule // BITS, 1 << rule % BITS, n_classes + rule
+        if 2 * np.count_nonzero(some[word] & bit) > some.shape[1]:
+            flips[word] |= bit
+            turn[term, term], turn[target, term] = -1, 1
+    return patterns._replace(fits=patterns.fits ^ flips), turn
 
 
 class Workspace(NamedTuple):
@@ -95,6 +133,7 @@ def _log_loss(
     stop: int,
     classes: Ints,
     scores: Floats,
+    order: int,
     probabilities: Floats,
     gradient: Floats,
     hessian: Floats,
@@ -102,7 +141,7 @@ def _log_loss(
 ) -> float:
     """The loss of some patterns.
 
-    It also fills in their probabilities and, where they have room, the gradient and the hessian's
+    It also fills in their probabilities and, as the order asks, the gradient and the hessian's
     lower triangle.
     """
     loss = 0.0
@@ -119,8 +158,11 @@ def _log_loss(
         for c in range(len(p)):
             p[c] /= total
         loss += weight * (math.log(total) - own)
-        if len(gradient):
-            _add_derivatives(p, label, weight, classes, n_fitting, work, gradient, hessian)
+        for at in range(n_fitting if order > 0 else 0):
+            term = work.fitting[at]
+            gradient[term] += weight * (p[classes[term]] - (classes[term] == label))
+        if order > 1:
+            _add_to_hessian(p, weight, classes, n_fitting, work, hessian)
     return loss
 
 
@@ -147,15 +189,8 @@ def _add_scores(
 
 
 @inner
-def _add_derivatives(
-    p: Floats,
-    label: int,
-    weight: float,
-    classes: Ints,
-    n_fitting: int,
-    work: Workspace,
-    gradient: Floats,
-    hessian: Floats,
+def _add_to_hessian(
+    p: Floats, weight: float, classes: Ints, n_fitting: int, work: Workspace, hessian: Floats
 ) -> None:
     """How a class that is UNLIKELY competes with others is left out of the hessian.
 
@@ -166,7 +201,6 @@ def _add_derivatives(
         term = other = work.fitting[at]
         c, row = classes[term], hessian[term]
         expected = weight * p[c]
-        gradient[term] += expected - (weight if label == c else 0)
         if p[c] > UNLIKELY:
             work.likely[n_likely], work.likely_classes[n_likely] = term, c
             n_likely += 1

@@ -129,15 +129,22 @@ class Levels:
         return f"{bounds[0][0]} {texts[0]}" if bounds else "any"
 
     def decode(self, codes: Ints) -> Any:
-        """The codes as a column of `Rows`. An interval is stood in for by its top."""
+        """The codes as a column of `Rows`."""
+        return self.decoded.take(codes)
+
+    @cached_property
+    def decoded(self) -> Any:
+        """That of every code. An interval is stood in for by its top."""
         attribute = self.attribute
         if attribute.is_ordinal:
             ranks = np.minimum(self.tops, len(attribute.values) - 1)
-            return np.append(ranks, BLANK).astype(np.int32)[codes]
+            return np.append(ranks, BLANK).astype(np.int32)
         if attribute.is_ordered:
-            is_code = np.isin(self.tops, attribute.special_values)  # a cut may fall on one
-            tops = np.where(is_code, np.nextafter(self.tops, -np.inf), self.tops)
-            return np.concatenate([tops, attribute.special_values, [np.nan]])[codes]
+            tops = self.tops
+            if attribute.special_values:  # a cut may fall on one
+                is_code = np.isin(tops, attribute.special_values)
+                tops = np.where(is_code, np.nextafter(tops, -np.inf), tops)
+            return np.concatenate([tops, attribute.special_values, [np.nan]])
         positions = [attribute.positions[value] for value in self.values]
         rare = [UNSEEN] * attribute.has_rare_values
-        return np.array([*positions, *rare, BLANK], dtype=np.int32)[codes]
+        return np.array([*positions, *rare, BLANK], dtype=np.int32)

@@ -1,5 +1,6 @@
 """The terms worth an exact trial: those that histograms of the residuals point to."""
 
+import math
 from collections.abc import Iterator
 
 import numpy as np
@@ -80,18 +81,26 @@ class Candidates:
         free = np.where(
             [DraftTerm(each) in draft.terms for each in premises], hessians, hessians[0]
         )
-        plain, conditional = [], []
-        for at, knots in draft.knots.items():
-            gains, slopes = knots.best(sums[..., starts[at] : starts[at + 1]], free, draft.ridge)
-            plain.append((gains[0], DraftTerm((), slopes[0]._replace(counts_down=False))))
-            for premise, gain, slope in list(zip(premises, gains, slopes, strict=True))[1:]:
-                if all(selector.attribute != at for selector in premise):
-                    conditional.append((gain - self.prices.of(premise), DraftTerm(premise, slope)))
-        for found, number in (plain, PLAIN_SLOPES), (conditional, CONDITIONAL_SLOPES):
-            found.sort(key=lambda pair: -pair[0])
-            yield from (term for _, term in found[:number])
-        promising = (term.slope.attribute for _, term in plain[:PLAIN_SLOPES] if term.slope)
-        yield from (DraftTerm(slope=draft.knots[at].whole) for at in promising)
+        knots = list(draft.knots.values())
+        gains, places = np.empty(shape := (len(knots), len(premises))), np.empty(shape, np.int64)
+        for row, (at, each) in enumerate(draft.knots.items()):
+            found = each.gains(sums[..., starts[at] : starts[at + 1]], free, draft.ridge)
+            gains[row], places[row] = found.max(axis=1), found.argmax(axis=1)
+        promising = np.argsort(-gains[:, 0], kind="stable")[:PLAIN_SLOPES].tolist()
+        for row in promising:
+            yield DraftTerm(
+                (), knots[row].scanned_at(int(places[row, 0]))._replace(counts_down=False)
+            )
+        profits = gains - [math.inf, *map(self.prices.of, premises[1:])]
+        for column, premise in enumerate(premises):
+            profits[
+                np.isin(list(draft.knots), [each.attribute for each in premise]), column
+            ] = -math.inf
+        for at in np.argsort(-profits, axis=None, kind="stable")[:CONDITIONAL_SLOPES].tolist():
+            row, column = divmod(at, len(premises))
+            if profits[row, column] > -math.inf:
+                yield DraftTerm(premises[column], knots[row].scanned_at(int(places[row, column])))
+        yield from (DraftTerm(slope=knots[row].whole) for row in promising)
 
     def _premises_for(self, slope: Slope) -> Iterator[DraftTerm]:
         """Where a slope that is in use is steeper, or flatter."""

@@ -181,9 +181,14 @@ class Draft:
         return cover * self.rise(term.slope) if term.slope else cover
 
     def columns(self, terms: list[DraftTerm]) -> Floats:
-        columns = np.empty((len(terms), len(self.targets)))
+        columns, rises = np.empty((len(terms), len(self.targets))), dict[Slope, Floats]()
         for column, term in zip(columns, terms, strict=True):
-            column[:] = self.column(term)
+            if term.slope and term.premise:  # many such share a slope
+                if term.slope not in rises:
+                    rises[term.slope] = self.rise(term.slope)
+                np.multiply(self.sample.cover(term.premise), rises[term.slope], out=column)
+            else:
+                column[:] = self.rise(term.slope) if term.slope else self.column(term)
         return columns
 
     def rise(self, slope: Slope) -> Floats:

@@ -23,6 +23,10 @@ class TermLimits:
         self.required = sorted(self._schema.positions[name] for name in constraints.required)
         self.fixed_bands = [DraftTerm(band=band) for band in self._fixed_bands()]
         self.given = [DraftTerm(given=line) for line in dict.fromkeys(draft.given)]
+        self._reaches: dict[tuple[Premise, int], tuple[float, float]] = {}
+        effect = draft.sample.table.design_effect
+        fewest = effect * fewest_rows(draft.rows_under(()) / effect)
+        self._fewest_in_a_band = at_least(max(constraints.least_rows, fewest))
 
     def _fixed_bands(self) -> Iterator[Condition]:
         """A number's come as steps, so that each can be held to a direction by its sign."""
@@ -59,18 +63,19 @@ class TermLimits:
         """Enough rows must lie past a slope's start, and short of its end."""
         if not term.slope:
             return True
-        draft = self._draft
-        copies = draft.sample.copies * draft.sample.cover(term.premise)
-        rise = draft.rise(term.slope)
-        n_rows = min(copies @ (rise > 0), copies @ (rise < 1))
-        return bool(n_rows >= at_least(fewest_rows(draft.rows_under(()))))
+        knots = self._draft.knots[term.slope.attribute]
+        if (key := (term.premise, term.slope.attribute)) not in self._reaches:
+            sample, fewest = self._draft.sample, fewest_rows(self._draft.rows_under(()))
+            self._reaches[key] = knots.reach(sample.copies * sample.cover(term.premise), fewest)
+        lowest, highest = self._reaches[key]
+        return bool(
+            lowest < knots.values[term.slope.high] and knots.values[term.slope.low] < highest
+        )
 
     def _has_enough_rows(self, premise: Premise) -> bool:
         """The rows that it leaves out are a band too."""
         n_rows, covered = map(self._draft.rows_under, ((), premise))
-        effect = self._draft.sample.table.design_effect
-        fewest = max(self.constraints.least_rows, effect * fewest_rows(n_rows / effect))
-        return bool(min(covered, n_rows - covered) >= at_least(fewest))
+        return min(covered, n_rows - covered) >= self._fewest_in_a_band
 
     def turned_round(self, term: DraftTerm) -> list[DraftTerm]:
         """Terms that say the same by naming the exceptions, if it fits nearly every row.

@@ -8,6 +8,7 @@ import math
 from inducta.core.tolerances import SUM_ERROR
 from inducta.scorecard.prices import Prices, entry_fee
 from inducta.scorecard.regression.draft import Draft, DraftTerm
+from inducta.scorecard.sample import MAX_BINS
 
 CHANCE, JOINING = 1.0, 4.0
 THRESHOLDS, LISTS, RARITY, BEND = 0.5, 0.7, 0.3, 0.9
@@ -51,7 +52,8 @@ def _log_choices(term: DraftTerm, draft: Draft) -> float:
     sample, total = draft.sample, 0.0
     for selector in term.premise:
         if sample.is_ordered[selector.attribute]:
-            total += THRESHOLDS * math.log(max(sample.sizes[selector.attribute] - 1, 1))
+            n_levels = min(sample.table.levels[selector.attribute].size, MAX_BINS)
+            total += THRESHOLDS * math.log(max(n_levels - 1, 1))
         else:  # the search's own price for a list is too low where the values are few
             rate = sample.listing_rates[selector.attribute]
             total += max(LISTS / rate - 1, 0) * selector.listing

@@ -1,15 +1,16 @@
 """Slopes on one number: the round knots at which they may bend, and a scan for the best."""
 
+import math
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from inducta.compute.quantiles import quantile_gaps, weighted_quantiles
 from inducta.core.arrays import Floats, Ints
-from inducta.core.tolerances import SUM_ERROR
-from inducta.model.moments import rounded_inward, rounded_range, rounded_within
-from inducta.scorecard.gains import GRADIENT, HESSIAN
+from inducta.core.tolerances import SUM_ERROR, at_least
+from inducta.model.moments import round_numbers_near, rounded_inward, rounded_range, rounded_within
+from inducta.scorecard.gains import HESSIAN
 from inducta.scorecard.sample import SearchSample
 from inducta.table import Levels
 
@@ -52,11 +53,17 @@ class Knots:
         self.typical = _typical(values[seen], weights[seen])
         values = np.append(values, self.typical)
         self._of_rows = values[codes]
+        self._codes, self._order = codes, np.argsort(values, kind="stable")
+        self._ascending = values[self._order]
         bins = sample.bin_of_level[attribute]
         in_bins = np.bincount(bins, weights).astype(np.float64)
         self._of_bins = np.bincount(bins, weights * values) / np.maximum(in_bins, SUM_ERROR)
         self.scanned = self._slopes_to_scan(in_bins[:-1])
-        self._ramps = np.array([self._ramp(each, self._of_bins) for each in self.scanned]).T
+        lows, highs = (
+            self.values[[(low, high) for _, low, high, _ in self.scanned]].reshape(-1, 2).T
+        )
+        self._ramps = _ramp(self._of_bins[:, None], lows, highs, lows)
+        self._squared_ramps = self._ramps**2
 
     def _slopes_to_scan(self, weights: Floats) -> list[Slope]:
         last = len(self.values) - 1
@@ -73,27 +80,35 @@ class Knots:
         return Slope(self.attribute, 0, len(self.values) - 1)
 
     def column(self, slope: Slope) -> Floats:
-        return self._ramp(slope, self._of_rows)
-
-    def _ramp(self, slope: Slope, values: Floats) -> Floats:
         low, high = self.values[slope.low], self.values[slope.high]
-        start = high if slope.counts_down else low
-        return np.asarray((values.clip(low, high) - start) / (low + high - 2 * start))
+        return _ramp(self._of_rows, low, high, high if slope.counts_down else low)
 
-    def best(self, sums: Floats, free: Floats, ridge: float) -> tuple[Floats, list[Slope]]:
-        """For each premise, the slope of most gain by a Newton step, and that gain.
+    def reach(self, copies: Floats, n_rows: int) -> tuple[float, float]:
+        """The nth lowest value among the rows with these copies, and the nth highest."""
+        at_values = np.bincount(self._codes, copies, len(self._order))[self._order]
+        lowest = at_values.cumsum().searchsorted(at_least(n_rows))
+        if lowest == len(at_values):
+            return math.inf, -math.inf
+        highest = at_values[::-1].cumsum()[:-1].searchsorted(at_least(n_rows))
+        return float(self._ascending[lowest]), float(self._ascending[-1 - highest])
+
+    def gains(self, sums: Floats, free: Floats, ridge: float) -> Floats:
+        """For each premise, what a Newton step gains by each slope of `scanned_at`.
 
         `sums[statistic, premise, bin]` are their histograms. `free[premise]` is the hessian of the
         rows whose level may move with it: its own if it has a rule, and else all.
         """
-        ramps = np.hstack([self._ramps, 1 - self._ramps])
-        gradients, means = sums[GRADIENT] @ ramps, sums[HESSIAN] @ ramps
-        hessians = sums[HESSIAN] @ ramps**2 - means**2 / free[:, None]
-        gains = (gradients**2 / (2 * (np.maximum(hessians, 0) + ridge))).astype(np.float32)
-        directions, places = np.divmod(gains.argmax(axis=1), len(self.scanned))
-        pairs = zip(places.tolist(), directions.tolist(), strict=True)
-        slopes = [self.scanned[at]._replace(counts_down=bool(down)) for at, down in pairs]
-        return gains.max(axis=1), slopes
+        up, totals = sums @ self._ramps, sums.sum(axis=2, keepdims=True)
+        gradients, means = np.concatenate([up, totals - up], axis=2)
+        squares = sums[HESSIAN] @ self._squared_ramps
+        squares = np.concatenate([squares, totals[HESSIAN] - 2 * up[HESSIAN] + squares], axis=1)
+        hessians = np.maximum(squares - means**2 / free[:, None], 0)
+        return (gradients**2 / (2 * (hessians + ridge))).astype(np.float32)
+
+    def scanned_at(self, place: int) -> Slope:
+        """The scanned slopes come twice: counting up, and then down."""
+        counts_down, at = divmod(place, len(self.scanned))
+        return self.scanned[at]._replace(counts_down=bool(counts_down))
 
     def neighbours(self, slope: Slope, in_use: Iterable[Slope]) -> list[Slope]:
         """The slope with one end moved by 1, 3, 9... knots, or to where another slope has it."""
@@ -122,6 +137,14 @@ def knots_for(sample: SearchSample, barred: Sequence[int]) -> dict[int, Knots]:
     return {at: knots for at, knots in found.items() if knots.scanned}
 
 
+def _ramp(values: Floats, low: Any, high: Any, start: Any) -> Floats:
+    ramp: Floats = np.maximum(values, low)
+    np.minimum(ramp, high, out=ramp)
+    ramp -= start
+    ramp /= low + high - 2 * start
+    return ramp
+
+
 def _step(values: Floats) -> float:
     lower, upper = values[[len(values) // 4, -1 - len(values) // 4]]
     return float(KNOT_STEP * (upper - lower))
@@ -132,8 +155,8 @@ def _round_knots(values: Floats, weights: Floats, ends: tuple[float, float]) -> 
     step = _step(values)
     low, high = rounded_inward(*ends, step / 10)
     shares = weights / weights.sum() + 1 / len(weights)
-    near = np.unique(weighted_quantiles(values, shares, np.linspace(0, 1, 200).tolist()))
-    inner = (rounded_within(value, step) for value in near.tolist())
+    near = weighted_quantiles(values, shares, np.linspace(0, 1, 200).tolist())
+    inner = round_numbers_near(near, step)
     return np.unique([low, high, *(knot for knot in inner if low < knot < high)])
 
 

@@ -20,6 +20,7 @@ LEAST_NOISE = 1e-4
 _FAINT = 1e-4
 _NEARLY_ALL = 0.9
 _VETTING_RIDGE = 1e-6
+_CELLS_IN_CACHE = 2**15
 
 
 class Move(NamedTuple):
@@ -38,6 +39,14 @@ class Evidence(NamedTuple):
     """For each row, the independent draws of the noise that it stands for."""
     fewest_rows: int
     """No amount may rest on fewer."""
+
+
+class _Basis(NamedTuple):
+    """The chosen columns, with the inverse of their cross-products, and those with the targets."""
+
+    columns: Floats
+    inverse: Floats
+    with_target: Floats
 
 
 class Stepwise:
@@ -59,22 +68,30 @@ class Stepwise:
         `chances` are the parts of the prices that guard against chance. A column's sign, unless it
         is 0, is the one that its amount must have.
         """
-        roots = np.sqrt(weights)
-        columns -= (columns @ weights / weights.sum())[:, None]
-        columns *= roots
+        roots, shares = np.sqrt(weights), weights / weights.sum()
         self._columns, self.ridges = columns, ridges
         self._targets, self.prices, self._signs = roots * targets, prices, signs
+        self._with_target, self._squares = np.empty((2, len(columns)))
+        at_once = 1 + _CELLS_IN_CACHE // len(weights)
+        for start in range(0, len(columns), at_once):
+            part = columns[some := slice(start, start + at_once)]
+            part -= (part @ shares)[:, None]
+            part *= roots
+            self._with_target[some], self._squares[some] = (
+                part @ self._targets,
+                np.vecdot(part, part),
+            )
         self._evidence, self._chances = evidence, chances
         self._whole_error = (1 + LEAST_NOISE) * float(self._targets @ self._targets)
         self._first_prices, self._is_vetted = prices.copy(), chances == 0
         self._is_barred = np.zeros(len(columns), bool)
-        self._with_target = columns @ self._targets
-        self._squares = np.einsum("ij,ij->i", columns, columns)
         self._products = dict(zip(chosen, columns[chosen] @ columns.T, strict=True))
+        self._swaps: Floats | None
+        self._basis: _Basis | None
         self._choose(chosen)
         self._hold_signs()
         for column in self.chosen:
-            self._vet(column, beside=[other for other in self.chosen if other != column])
+            self._vet(column, instead_of=column)
 
     def _choose(self, chosen: list[int]) -> None:
         """Fit these columns."""
@@ -92,6 +109,7 @@ class Stepwise:
         self._gradients = self._with_target - self.amounts @ products
         explained = np.einsum("ij,ij->j", products, self._projections)
         self._hessians = np.maximum(self._squares - explained, 0) + ridges
+        self._of_chosen, self._swaps, self._basis = products, None, None
 
     def _nats(self, saved: Any) -> Any:
         """The evidence for a change that saves so much of the squared error that is left."""
@@ -124,10 +142,12 @@ class Stepwise:
 
     def swaps(self) -> Floats:
         """The same in place of each chosen column, as `[chosen, column]`."""
-        freed = self._projections / self._fit.variances[:, None]
-        gradients = self._gradients + self.amounts[:, None] * freed
-        hessians = self._hessians + self._projections * freed
-        return self._gains(gradients, hessians, self._savings()[:, None])
+        if self._swaps is None:
+            freed = self._projections / self._fit.variances[:, None]
+            gradients = self._gradients + self.amounts[:, None] * freed
+            hessians = self._hessians + self._projections * freed
+            self._swaps = self._gains(gradients, hessians, self._savings()[:, None])
+        return self._swaps
 
     def _gains(self, gradients: Floats, hessians: Floats, lost: Floats | float) -> Floats:
         is_barred = (gradients * self._signs < 0) | self._is_barred
@@ -135,7 +155,7 @@ class Stepwise:
         gains[..., self.chosen] = -np.inf
         return gains
 
-    def _vet(self, column: int, beside: list[int]) -> bool:
+    def _vet(self, column: int, instead_of: int | None) -> bool:
         """Raise a column's price if its own rows are few, or noisier than the rest.
 
         Returns whether it rose. This takes a pass over the rows, so it waits until the column is
@@ -144,7 +164,7 @@ class Stepwise:
         if self._is_vetted[column]:
             return False
         self._is_vetted[column] = True
-        own, errors = self._apart_from(beside, column)
+        own, errors = self._unexplained(column, instead_of)
         half = self._evidence.freedom / 2
         if self._rests_on_too_few(own) and not self._rests_on_too_few(self._columns[column]):
             self.prices[column] -= half * math.log(SUM_ERROR)  # more than anything can gain
@@ -155,16 +175,20 @@ class Stepwise:
             self.prices[column] += half * math.log1p((ratio - 1) * share_to_save)
         return ratio > 1
 
-    def _apart_from(self, others: list[int], column: int) -> tuple[Floats, Floats]:
-        """What the other columns leave unexplained of this one, and of the targets."""
-        own, errors = self._columns[column], self._targets
-        if not others:
-            return own, errors
-        products = np.array([self._products[other][[*others, column]] for other in others])
-        gram = products[:, :-1] + np.diag(_VETTING_RIDGE * self._squares[others] + SUM_ERROR)
-        shares = np.linalg.solve(gram, np.c_[products[:, -1], self._with_target[others]])
-        of_own, of_targets = shares.T @ self._columns[others]
-        return own - of_own, errors - of_targets
+    def _unexplained(self, column: int, left_out: int | None) -> tuple[Floats, Floats]:
+        """What the chosen columns, but for one, leave of this column and of the targets."""
+        chosen = self.chosen
+        if self._basis is None:
+            ridges = _VETTING_RIDGE * self._squares[chosen] + SUM_ERROR
+            inverse = np.linalg.inv(self._of_chosen[:, chosen] + np.diag(ridges))
+            self._basis = _Basis(self._columns[chosen], inverse, self._with_target[chosen])
+        columns, inverse, with_target = self._basis
+        shares = np.array([self._of_chosen[:, column], with_target]) @ inverse
+        if left_out is not None:
+            at = chosen.index(left_out)
+            shares -= shares[:, at, None] * (inverse[at] / inverse[at, at])
+        of_own, of_targets = shares @ columns
+        return self._columns[column] - of_own, self._targets - of_targets
 
     def _rests_on_too_few(self, own: Floats) -> bool:
         """Two terms may each fit many rows, and yet differ in only one.
@@ -172,11 +196,14 @@ class Stepwise:
         A slope on a skewed number does so even alone, and is left to its price.
         """
         too_few = min(self._evidence.fewest_rows - 1, len(own) - 1)
-        squares = own**2 / np.maximum(self._evidence.draws, 1)
-        rows = np.argpartition(-squares, too_few)[:too_few]
-        rows = rows[np.argsort(-squares[rows])]
+        squares = own**2
+        if too_few * squares.max() < _NEARLY_ALL * squares.sum():
+            return False
+        each = squares / np.maximum(self._evidence.draws, 1)
+        rows = np.argpartition(-each, too_few)[:too_few]
+        rows = rows[np.argsort(-each[rows])]
         rows = rows[self._evidence.draws[rows].cumsum() <= too_few]
-        return bool(own[rows] @ own[rows] >= _NEARLY_ALL * (own @ own))
+        return bool(squares[rows].sum() >= _NEARLY_ALL * squares.sum())
 
     def _noise_ratio(self, own: Floats, errors: Floats) -> float:
         """The variance of a column's amount by its own rows' errors, over that by all rows'.
@@ -195,7 +222,7 @@ class Stepwise:
         """Add what gains most for its price, even if that does not pay, unless nothing gains."""
         while (ratios := self.additions() / (self.prices + LEAST_PROFIT)).max(initial=0) > 0:
             added = first_best(ratios)
-            if not self._vet(added, self.chosen):
+            if not self._vet(added, instead_of=None):
                 self.make(Move(None, added, 0.0))
                 return True
         return False
@@ -203,8 +230,7 @@ class Stepwise:
     def improve(self, may_add: bool, only_cheaper: bool = False) -> Move | None:
         """Make the best move, if there is one that pays."""
         while move := self._best_move(may_add, only_cheaper):
-            kept = [column for column in self.chosen if column != move.dropped]
-            if move.added is not None and self._vet(move.added, beside=kept):
+            if move.added is not None and self._vet(move.added, instead_of=move.dropped):
                 continue
             chosen, profit = self.chosen, self.profit
             self.make(move)
