@@ -194,22 +194,48 @@ def after(calls, project):
 
 @pytest.mark.slow
 def test_the_first_run_compiles_all_that_any_run_will(project):
-    job = "for _ in range(100): assert hot(1000) == 499500 and cool(10) == 46"
+    job = "for _ in range(200): assert hot(1000) == 499500\nassert cool(10) == 46"
     assert after(job, project) == "compiling True False False True"
     for _ in range(2):
         assert after(job, project) == "True False False True"
     assert after("hot(1000)", project) == "False False False False"  # not worth loading Numba
-    assert after("cool(15_000); hot(40_000)", project) == "True False False True"
+    assert after("cool(15_000); hot(40_000); hot(1)", project) == "True False False True"
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(sys.platform != "linux", reason="only there does the command fork")
+@pytest.mark.parametrize("cache", ["cache", "loops.py/unusable"])
+def test_kernels_are_compiled_together_on_two_cores(project, cache):
+    job = """
+import os
+from inducta.compute.threads import using_threads
+runtime.may_fork = True
+os.register_at_fork(after_in_parent=lambda: print("forked"))
+runtime.on_compile = lambda: None
+with using_threads(2):
+    assert (cool(10), hot(200_000), cool(10)) == (46, 19_999_900_000, 46)
+"""
+    (project / "loops.py").write_text(LOOPS)
+    said = python(CALLS.format(calls=job), project, NUMBA_CACHE_DIR=str(project / cache))
+    assert said == ["forked", "True", "True", "False", "True"]
+    assert len(list(project.rglob("*.nbc"))) == (2 if cache == "cache" else 0)
+
+
+@pytest.mark.slow
+def test_work_that_will_be_repeated_counts_so_many_times(project):
+    job = "from inducta.compute.kernels import *; hot(30_000); prepare_to_repeat({})"
+    assert after(job.format(2), project) == "False False False False"
+    assert after(job.format(6), project) == "compiling True False False True"
 
 
 @pytest.mark.slow
 def test_a_kernel_whose_only_call_was_long_is_compiled_for_the_next_run(project):
-    assert after("hot(100_000)", project) == "compiling True False False True"
+    assert after("hot(200_000)", project) == "compiling True False False True"
 
 
 @pytest.mark.slow
 def test_a_loop_over_an_array_counts_too(project):
-    job = "for _ in range(100): over_items(np.ones(1000))"
+    job = "for _ in range(200): over_items(np.ones(1000))"
     assert after(job, project) == "compiling False False True True"
 
 

@@ -1,3 +1,4 @@
+import sys
 import threading
 
 import pytest
@@ -25,7 +26,7 @@ def test_folds_give_the_same_bytes_at_once_as_in_turn(method, table, options, mo
 
     job = "learn", method, EXAMPLES / table, "--json", "--n-jobs", "3", *options
     in_turn = command(*job)
-    monkeypatch.setattr(held_out, "CELLS_SIDE_BY_SIDE", range(10**9))
+    monkeypatch.setattr(sys.modules[side_by_side.__module__], "CELLS_SIDE_BY_SIDE", range(10**9))
     monkeypatch.setattr(held_out, "fit_and_score", noting)
     assert command(*job)[:2] == (0, in_turn.out)
     assert len(threads) > 1

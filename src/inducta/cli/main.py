@@ -30,6 +30,7 @@ from inducta.cli.process import (
 from inducta.cli.reducts import reducts
 from inducta.cli.screen import screen
 from inducta.cli.subgroups import subgroups
+from inducta.compute.runtime import runtime
 from inducta.core.addresses import kept_secret
 from inducta.core.errors import CheckFailed, InputError
 from inducta.core.files import NO_ROOM
@@ -123,6 +124,7 @@ def _fail(message: str, status: int = BAD_INPUT) -> int:
 
 def main() -> None:
     gc.set_threshold(500_000)  # most objects are the libraries', and are searched in vain
+    runtime.may_fork = sys.platform == "linux"
     prepare_streams()
     unwind_on_signals()
     try:

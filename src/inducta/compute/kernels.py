@@ -1,12 +1,13 @@
 """Kernels: small loops over arrays that their callers allocate.
 
-A kernel runs as plain Python until it has taken about as many steps as compiling it is worth. A
-small table thus needs no compiler, and does not import Numba. Steps do not vary as seconds do, so
-a job's first run compiles all that it ever will. The environment variable INDUCTA_COMPILE, set to
-`always` or `never`, overrides the choice. The results are the same either way.
+Kernels run as plain Python until they have taken enough steps between them, and are then compiled
+together. A small table thus needs no compiler, and does not import Numba. Steps do not vary as
+seconds do, so a job's first run compiles all that it ever will. The environment variable
+INDUCTA_COMPILE, set to `always` or `never`, overrides the choice. The results are the same either
+way.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import cached_property, update_wrapper
 from typing import Any, TypeVar, cast
 
@@ -14,14 +15,19 @@ import numpy as np
 
 from inducta.compute.cache import KernelFiles
 from inducta.compute.counting import counting_steps
+from inducta.compute.processes import in_processes, may_fork
 from inducta.compute.runtime import runtime
+from inducta.compute.threads import CELLS_WORTH_THREADS, threads_for
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 LARGE = 50_000
 """An array of so many elements is worth compiling for, and so many steps are worth loading for."""
-STEPS_PER_BYTE = 150
-"""What compiling a kernel is worth, for each byte of its code and its callees'."""
+STEPS_PER_BYTE, BYTES_TO_START = 60, 2_000
+"""What compiling is worth for each byte of code. Starting the compiler counts as so many bytes."""
+
+_interpreted: dict["Kernel", tuple[Any, ...]] = {}
+"""The kernels that have run only as plain Python, each with its last arguments."""
 
 
 class Kernel:
@@ -43,13 +49,15 @@ class Kernel:
             return self.compiled(*arguments)
         if _is_large(arguments):
             runtime.compiles = "always"
-        if self._is_worth_compiling():
-            return self._compile(arguments)(*arguments)
+        if runtime.compiles == "always" or self.has_long_calls:
+            return self.load(arguments)(*arguments)
+        _interpreted[self] = arguments
         # A loop over an array's own items has no range to count.
         self._count(max((len(a) for a in arguments if isinstance(a, np.ndarray)), default=1))
+        if runtime.n_steps >= LARGE and self.files.exist:
+            return self.load(arguments)(*arguments)
         result = _interpret(self._counting, arguments)
-        if self._is_worth_compiling():  # for the next run, if this call was the last
-            self._compile(arguments)
+        _compile_if_earned(n_repeats=1)
         return result
 
     @cached_property
@@ -64,18 +72,54 @@ class Kernel:
         self.n_steps += n_steps
         runtime.n_steps += n_steps
 
-    def _is_worth_compiling(self) -> bool:
-        if runtime.compiles == "always" or self.has_long_calls:
-            return True
-        if runtime.n_steps < LARGE:
-            return False
-        return self.files.exist or self.n_steps >= STEPS_PER_BYTE * self.files.n_code_bytes
-
-    def _compile(self, arguments: tuple[Any, ...]) -> Callable[..., Any]:
+    def load(self, arguments: tuple[Any, ...]) -> Callable[..., Any]:
+        """The machine code, from the cache or else from the compiler."""
         from inducta.compute.compiler import compile_kernel
 
-        self.compiled = compile_kernel(self.function, self.may_reorder_sums, self.files, arguments)
+        if not self.compiled:
+            files = self.files
+            self.compiled = compile_kernel(self.function, self.may_reorder_sums, files, arguments)
+        _interpreted.pop(self, None)
         return self.compiled
+
+
+def prepare_to_repeat(n_repeats: int) -> bool:
+    """Compile or load what so many times the work so far will earn. Says if that work is long."""
+    _compile_if_earned(n_repeats)
+    is_long = runtime.compiles == "always" or runtime.n_steps >= LARGE
+    for each, arguments in _interpreted.copy().items():
+        if is_long and each.files.exist:
+            each.load(arguments)
+    return is_long
+
+
+def _compile_if_earned(n_repeats: int) -> None:
+    if n_repeats * runtime.n_steps < STEPS_PER_BYTE * BYTES_TO_START:
+        return
+    calls = {each: given for each, given in _interpreted.copy().items() if not each.files.exist}
+    n_steps = n_repeats * sum(each.n_steps for each in calls)
+    if n_steps >= STEPS_PER_BYTE * (BYTES_TO_START + _n_code_bytes(calls)):
+        _compile_together(calls)
+
+
+def _n_code_bytes(kernels: Iterable[Kernel]) -> int:
+    return sum(each.files.n_code_bytes for each in kernels)
+
+
+def _compile_together(calls: dict[Kernel, tuple[Any, ...]]) -> None:
+    """On every core, if that may be. What another process has compiled comes through the cache."""
+
+    def compile_each(share: list[Kernel]) -> None:
+        for each in share:
+            each.load(calls[each])
+
+    if len(calls) > 1 and may_fork():
+        runtime.on_compile()
+        shares: list[list[Kernel]] = [[] for _ in range(threads_for(CELLS_WORTH_THREADS))]
+        for each in sorted(calls, key=lambda each: -each.files.n_code_bytes):
+            min(shares, key=_n_code_bytes).append(each)
+        list(in_processes(compile_each, list(filter(None, shares)), len(shares)))
+    compile_each(list(calls))
 
 
 def _interpret(function: Callable[..., Any], arguments: tuple[Any, ...]) -> Any:

@@ -13,6 +13,7 @@ class Runtime:
     compiles: str = os.environ.get("INDUCTA_COMPILE", "when it pays")
     n_steps: int = 0
     """Those that all kernels have taken as plain Python."""
+    may_fork: bool = False
     checks_types: bool = False
     """Whether to make sure that each kernel keeps to one signature, as the tests do."""
     callees: list[Callable[..., Any]] = field(default_factory=list)

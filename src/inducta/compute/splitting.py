@@ -144,7 +144,7 @@ def _plan_value_sets(space: SplitSpace, totals: Floats, n_values: int) -> tuple[
     if n_classes <= 2:
         return n_singles, 0, min(1, space.max_rankings)
     if n_values <= space.max_exhaustive:
-        return n_singles, 2 ** (n_values - 1) - 1, 0
+        return n_singles, (1 << n_values - 1) - 1, 0
     return n_singles, 0, min(n_classes, space.max_rankings)
 
 

@@ -4,7 +4,6 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
-from inducta.compute.threads import CELLS_WORTH_THREADS, count_threads
 from inducta.core.document import Cell, Heading, Section, plural, show_cell
 from inducta.core.errors import InputError
 from inducta.core.learner import Learner, Method, RegressionLearner
@@ -22,7 +21,7 @@ from inducta.evaluation.losses import BetterLoss, better_loss
 from inducta.evaluation.options import HoldOutOptions
 from inducta.evaluation.reliance import ATTRIBUTES_SHOWN, Reliance, reliance_section, reliances
 from inducta.evaluation.shorter import Shorter, shorter_model
-from inducta.evaluation.side_by_side import side_by_side
+from inducta.evaluation.side_by_side import pays_side_by_side, side_by_side
 from inducta.fitting.answers import RANKS_ROWS
 from inducta.fitting.fit import fit
 from inducta.fitting.origin import origin_of
@@ -43,8 +42,6 @@ from inducta.table import Table
 
 FOLDS = 5
 MIN_ROWS = 20
-CELLS_SIDE_BY_SIDE = range(CELLS_WORTH_THREADS, 2_000_000)
-"""Smaller folds would wait for Python's lock. Larger ones take turns, which saves memory."""
 GIVEN_UNTESTED = (
     "The learned part was learned again without the held-out rows. The given part was not, so "
     "these figures do not test it: if it was made from these rows, they flatter it."
@@ -296,9 +293,8 @@ def _on_folds(
     """Each fold's result, or else why there are none."""
     if isinstance(folds, str):
         return folds
-    n_threads = min(count_threads(learner.n_jobs), folds.count)
-    n_cells = folds.data.X.height * len(folds.data.X.by_name)
-    are_at_once = n_threads > 1 and n_cells in CELLS_SIDE_BY_SIDE
+    n_cells, n_jobs = folds.data.X.height * len(folds.data.X.by_name), learner.n_jobs
+    are_at_once = pays_side_by_side(folds.count, n_jobs, n_cells)
     learner = replace(learner, n_jobs=1) if are_at_once else learner
 
     def on_fold(fold: int, progress: Trace) -> FoldResult:
@@ -306,7 +302,7 @@ def _on_folds(
 
     try:
         if are_at_once:
-            return side_by_side(on_fold, range(folds.count), n_threads, trace)
+            return side_by_side(on_fold, range(folds.count), n_jobs, trace)
         return [on_fold(fold, trace.progress_only()) for fold in range(folds.count)]
     except InputError as error:
         return f"A fold could not be learned: {error}"

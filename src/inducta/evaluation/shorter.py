@@ -6,7 +6,9 @@ from typing import Any, NamedTuple
 from inducta.core.errors import InputError
 from inducta.core.learner import Learner, Method
 from inducta.core.options import changed
+from inducta.core.trace import Trace
 from inducta.evaluation.cross_validation import FoldResult, pool, without_intervals
+from inducta.evaluation.side_by_side import pays_side_by_side, side_by_side
 from inducta.fitting.fit import fit
 from inducta.metrics.base import Stakes
 from inducta.metrics.measuring import measure_table
@@ -35,14 +37,25 @@ def shorter_model(
     """None if the model is short enough, or its size was asked for. A sample keeps this quick."""
     if model.n_conditions <= MOST_READABLE_CONDITIONS or _SIZE_OPTIONS & changed(learner).keys():
         return None
-    short, results = _short_learner(learner), list[FoldResult]()
+    short, folds, n_held = _short_learner(learner), [], 0
+    for training, held in table.thinned(FOLDS * ROWS_TO_LEARN).folds(FOLDS):
+        folds.append((training.thinned(ROWS_TO_LEARN), held))
+        if (n_held := n_held + int(held.copies.sum())) >= ENOUGH_HELD_OUT:
+            break
+
+    def on_fold(fold: tuple[Table, Table], trace: Trace) -> FoldResult:
+        training, held = fold
+        found = fit(short, training, trace).model
+        scores, n_rows = measure_table(found, held), int(held.copies.sum())
+        return FoldResult(scores, found.n_rules, found.n_conditions, 0.0, n_rows)
+
     try:
-        for training, held in table.thinned(FOLDS * ROWS_TO_LEARN).folds(FOLDS):
-            found = fit(short, training.thinned(ROWS_TO_LEARN)).model
-            scores, n_rows = measure_table(found, held), int(held.copies.sum())
-            results.append(FoldResult(scores, found.n_rules, found.n_conditions, 0.0, n_rows))
-            if sum(each.rows for each in results) >= ENOUGH_HELD_OUT:
-                break
+        results = [on_fold(fold, Trace()) for fold in folds[:1]]
+        if pays_side_by_side(len(rest := folds[1:]), learner.n_jobs, table.codes.size):
+            short = replace(short, n_jobs=1)
+            results += side_by_side(on_fold, rest, learner.n_jobs, Trace())
+        else:
+            results += [on_fold(fold, Trace()) for fold in rest]
     except InputError:  # the model that was asked for is still good
         return None
     pooled = pool(short.method, results, stakes) if results else None

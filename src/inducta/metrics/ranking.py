@@ -115,8 +115,8 @@ class Ranking:
         if min(n_events, n_others) < 2 - TIE:  # too few to vary, so take the most it could be
             is_constant = len(self.risks) == 1
             return 0.0 if is_constant else math.sqrt(auc * (1 - auc) / min(n_events, n_others))
-        of_events = (1 - _share_above(sums.others) - auc) ** 2 @ sums.event_squares
-        of_others = (_share_above(sums.events) - auc) ** 2 @ sums.other_squares
+        of_events = np.sum((1 - _share_above(sums.others) - auc) ** 2 * sums.event_squares)
+        of_others = np.sum((_share_above(sums.events) - auc) ** 2 * sums.other_squares)
         variance = of_events / sums.events.sum() ** 2 * n_events / (n_events - 1)
         variance += of_others / sums.others.sum() ** 2 * n_others / (n_others - 1)
         return math.sqrt(variance)

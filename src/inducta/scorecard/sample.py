@@ -79,7 +79,7 @@ class SearchSample:
         self.uniform_draws = (table.keys[self.rows] & np.uint64(2**32 - 1)) * 2.0**-32
         """For each row, from 0 to 1. They follow from its content, and not from its place."""
         self.everything = np.ones(len(self.rows), dtype=bool)
-        n_numbers = np.count_nonzero(table.is_ordered & (table.sizes > FEWEST_BINS))
+        n_numbers = int(np.count_nonzero(table.is_ordered & (table.sizes > FEWEST_BINS)))
         self._max_bins = min(max(BINS_IN_ALL // max(n_numbers, 1), FEWEST_BINS), MAX_BINS)
         binned = in_parallel(self._bin, range(table.n_attributes), table.codes.size)
         self.bin_of_level = [bin_of_level for bin_of_level, _ in binned]

@@ -18,7 +18,7 @@ from inducta.table.thresholds import threshold, thresholds_between
 
 MAX_EXACT_VALUES = 2**15
 BINS = 1024
-_ROWS_WORTH_A_KERNEL = 500
+_ROWS_WORTH_A_KERNEL = 2_000
 
 
 def ordered_levels(

@@ -123,10 +123,11 @@ def prune_to(tree: GrowingTree, changes: Floats, n_splits: int) -> Prunings:
 
 def _best_sums(first: Floats, second: Floats, most: int) -> tuple[Floats, Ints]:
     """For each k, the greatest `first[k - j] + second[j]`, and that j."""
-    sums = np.full(len(first) + len(second) - 1, -np.inf)
-    shares = np.zeros(len(sums), np.int64)
-    for j, amount in enumerate(second.tolist()):
-        some, offered = slice(j, j + len(first)), (first + amount).round(DECIMALS)
-        shares[some][offered > sums[some]] = j
-        np.maximum(sums[some], offered, out=sums[some])
-    return sums[: most + 1], shares[: most + 1]
+    if len(first) == 1:
+        return (first + second).round(DECIMALS), np.arange(len(second))
+    # Each row is read back one shorter, and so begins one later than the row above.
+    n_sums = len(first) + len(second) - 1
+    offers = np.full((len(second), n_sums + 1), -np.inf)
+    offers[:, : len(first)] = (first + second[:, None]).round(DECIMALS)
+    offers = offers.ravel()[: -len(second)].reshape(-1, n_sums)[:, : most + 1]
+    return offers.max(axis=0), offers.argmax(axis=0)

@@ -121,10 +121,9 @@ class GrowingTree:
         """How much shorter each of these splits in two makes a code for its rows' targets."""
         own, first_children = self.weights[splits], self["first_child"][splits]
         left, right = self.weights[first_children], self.weights[first_children + 1]
-        saved = impurity_of(own, entropy)
-        for part in left, right, np.maximum(own - left - right, 0):
-            saved -= impurity_of(part, entropy)
-        return saved
+        parts = np.concatenate([own, left, right, np.maximum(own - left - right, 0)])
+        whole, *sides = impurity_of(parts, entropy).reshape(4, -1)
+        return np.asarray(whole - sides[0] - sides[1] - sides[2])
 
     def top_down(self, top: int | None = None) -> list[int]:
         """A node, or else each of the tops, and those beneath it, in depth-first order."""

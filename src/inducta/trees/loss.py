@@ -97,18 +97,18 @@ class Loss(ABC, Generic[Growing]):
         Growing noise in full, only for the folds to prune it, would take most of the time.
         """
         waiting = np.flatnonzero(tree["depth"][nodes] >= PATIENCE)
-        ancestors = nodes[waiting]
-        for _ in range(PATIENCE):
-            ancestors = tree["parent"][ancestors]
-            is_learned = ~tree.is_given[ancestors]
-            waiting, ancestors = waiting[is_learned], ancestors[is_learned]
-            splits, which = np.unique(ancestors, return_inverse=True)
+        follows = np.zeros(len(nodes), dtype=bool)
+        if len(waiting):
+            ancestors = [tree["parent"][nodes[waiting]]]
+            while len(ancestors) < PATIENCE:
+                ancestors.append(tree["parent"][ancestors[-1]])
+            splits, which = np.unique(np.concatenate(ancestors), return_inverse=True)
+            is_chance = ~tree.is_given[splits]
+            splits = splits[is_chance]
             n_tests = tree.table.n_attributes * np.diff(tree.partition.spans[splits])[:, 0]
             bits_to_name = np.log2(n_tests) + np.count_nonzero(tree.weights[splits], axis=1)
-            is_chance = (self.bits_saved(tree, splits) < bits_to_name)[which]
-            waiting, ancestors = waiting[is_chance], ancestors[is_chance]
-        follows = np.zeros(len(nodes), dtype=bool)
-        follows[waiting] = True
+            is_chance[is_chance] = self.bits_saved(tree, splits) < bits_to_name
+            follows[waiting] = is_chance[which].reshape(PATIENCE, -1).all(axis=0)
         return follows
 
 
