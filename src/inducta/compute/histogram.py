@@ -66,6 +66,7 @@ class HistogramBuilder:
         self.codes, self.n_levels = codes, sizes + 1
         self.attributes = range(len(sizes))
         self._level_starts = [0, *accumulate(self.n_levels.tolist())]
+        self._bounds = np.array(self._level_starts, np.uint32)
         self.all_levels = self._level_starts[-1]
         self.widest = int(self.n_levels.max(initial=1))
         self.no_values = np.full(len(sizes), -1)
@@ -89,7 +90,7 @@ class HistogramBuilder:
         levels, sums = np.empty(room, np.uint32), np.empty((room, width))
         found = Histograms(first, len(attributes), starts, levels, sums)
         dense, seen = self._zeros(width)
-        used = _build(codes, self.n_levels, rows, spans, statistics, dense, seen, found)
+        used = _build(codes, self._bounds, rows, spans, statistics, dense, seen, found)
         return Histograms(first, len(attributes), starts, levels[:used], sums[:used])
 
     def build_one(self, rows: Ints, statistics: Statistics) -> Histograms:
@@ -113,8 +114,8 @@ class HistogramBuilder:
         return batches
 
     def is_one_batch(self, n_rows: int, n_sets: int, n_statistics: int) -> bool:
-        cells = n_rows * len(self.attributes)
-        entries = min(cells, n_sets * self.all_levels)
+        cells, others = n_rows * len(self.attributes), self.all_levels - self.widest
+        entries = min(cells, n_sets * others + min(n_rows, n_sets * self.widest))
         return entries * n_statistics <= BATCH_CELLS and threads_for(cells) == 1
 
     def attributes_in(self, n_parts: int) -> list[range]:
@@ -138,22 +139,21 @@ class HistogramBuilder:
 
     def _zeros(self, n_statistics: int) -> tuple[Floats, Words]:
         """This thread's workspace, which each kernel leaves all zero again."""
-        own, cells = self._workspace, self.widest * n_statistics
+        own = self._workspace
         if getattr(own, "n_statistics", 0) == n_statistics:
             return own.shaped, own.seen
-        n_columns = max(1, min(_CELLS_AT_ONCE // cells, _COLUMNS_AT_ONCE, len(self.attributes)))
-        if len(getattr(own, "dense", ())) < n_columns * cells:
-            own.dense = np.zeros(n_columns * cells)
+        cells = max(min(_CELLS_AT_ONCE // n_statistics, self.all_levels), self.widest) * n_statistics
+        if len(getattr(own, "dense", ())) < cells:
+            own.dense = np.zeros(cells)
             own.seen = np.zeros(self.widest // 64 + 1, np.uint64)
-        own.shaped = own.dense[: n_columns * cells].reshape(n_columns, -1, n_statistics)
-        own.n_statistics = n_statistics
+        own.shaped, own.n_statistics = own.dense[:cells].reshape(-1, n_statistics), n_statistics
         return own.shaped, own.seen
 
 
 @kernel
 def _build(
     codes: Ints,
-    n_levels: Ints,
+    level_starts: Ints,
     rows: Ints,
     spans: Ints,
     statistics: Statistics,
@@ -163,16 +163,19 @@ def _build(
 ) -> int:
     y, amounts, places, _ = statistics
     first, n_attributes, starts, levels, sums = found
-    columns = codes[first : first + n_attributes]
+    columns, bounds = codes[first : first + n_attributes], level_starts[first:]
     used = starts[0] = 0
     for at in range(len(spans)):
-        own = rows[spans[at, 0] : spans[at, 1]]
+        own, begin, end = rows[spans[at, 0] : spans[at, 1]], 0, 0
         for attribute in range(len(columns)):
-            slot = attribute % len(dense)
-            if slot == 0:
-                block = columns[attribute : attribute + len(dense)]
-                _add_rows(block, own, y, amounts, places[at % len(places)], dense)
-            histogram = dense[slot, : n_levels[first + attribute]]
+            if attribute == end:  # count as many more as `dense` has room for
+                begin, last = end, min(end + _COLUMNS_AT_ONCE, len(columns))
+                while end < last and bounds[end + 1] - bounds[begin] <= len(dense):
+                    end += 1
+                own_places = places[at % len(places)]
+                _add_rows(columns[begin:end], bounds[begin:], own, y, amounts, own_places, dense)
+            low, high = bounds[attribute] - bounds[begin], bounds[attribute + 1] - bounds[begin]
+            histogram = dense[low:high]
             used += _compact(histogram, columns[attribute], own, seen, levels[used:], sums[used:])
             starts[at * len(columns) + attribute + 1] = used
     return used
@@ -180,22 +183,24 @@ def _build(
 
 @inner
 def _add_rows(
-    columns: Ints, rows: Ints, y: Ints, amounts: Floats, places: Ints, dense: Floats
+    columns: Ints, bounds: Ints, rows: Ints, y: Ints, amounts: Floats, places: Ints, dense: Floats
 ) -> None:
     """A row goes to all the columns in turn, so that no addition waits for the one before it."""
     codes, classes, sums = quick_view(columns), quick_view(y), quick_view(dense)
     amount_of, place_of = quick_view(amounts), quick_view(places)
+    starts, origin = quick_view(bounds), unsigned(bounds[0])
     if amounts.shape[1] == 1:
         for row in quick_view(rows):
             place, weight = place_of[classes[row]], amount_of[row, 0]
             for column in range(len(columns)):
-                sums[column, codes[column, row], place] += weight
+                sums[starts[column] - origin + codes[column, row], place] += weight
     else:
         for row in quick_view(rows):
             first, second = amount_of[row, 0], amount_of[row, 1]
             for column in range(len(columns)):
-                sums[column, codes[column, row], 0] += first
-                sums[column, codes[column, row], 1] += second
+                level = starts[column] - origin + codes[column, row]
+                sums[level, 0] += first
+                sums[level, 1] += second
 
 
 @inner

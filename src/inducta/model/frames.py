@@ -2,7 +2,7 @@
 
 import numbers
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date, datetime, time, timedelta
 from decimal import Decimal
@@ -19,7 +19,7 @@ from inducta.model.schema import Attribute, Kind, Label
 from inducta.model.spelling import spell_date, to_seconds
 from inducta.model.written import seconds_in
 
-_CELLS_AT_ONCE = 500_000
+_CELLS_AT_ONCE, _ROWS_IN_CACHE = 500_000, 2_048
 _FEW_ROWS = 1_000  # up to here, Python numbers text faster than a call to polars does
 
 
@@ -75,6 +75,18 @@ class Column:
 
     def take(self, rows: Any) -> "Column":
         return replace(self, data=self.data[rows])
+
+
+def contiguous(columns: Sequence[Column]) -> list[Column]:
+    """Those that are views of one array are copied in blocks of rows, which are fetched once."""
+    views = [each.data for each in columns]
+    if all(view.flags.contiguous for view in views):
+        return list(columns)
+    copies = [np.empty(len(view), view.dtype) for view in views]
+    for start in range(0, len(views[0]), _ROWS_IN_CACHE):
+        for view, copy in zip(views, copies, strict=True):
+            copy[start : start + _ROWS_IN_CACHE] = view[start : start + _ROWS_IN_CACHE]
+    return [replace(each, data=copy) for each, copy in zip(columns, copies, strict=True)]
 
 
 class Columns(NamedTuple):

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,7 @@ from inducta.core.errors import InputError, suggest
 from inducta.core.limits import MAX_CLASSES, MAX_COLUMNS, MAX_TARGET, MAX_UNASKED_CLASSES
 from inducta.core.options import as_list
 from inducta.model import Attribute, Condition, Label
-from inducta.model.frames import Column, Columns, Frame, as_array, as_frame, to_column
+from inducta.model.frames import Column, Columns, Frame, as_array, as_frame, contiguous, to_column
 from inducta.model.labels import target_numbers
 from inducta.model.rows import likeness
 from inducta.table.binning import cut_for, find_levels, ordered_levels
@@ -23,6 +24,8 @@ from inducta.table.table import Table, empty_codes
 MAX_CATEGORIES = 1_000
 ROWS_TO_TELL_APART, MAX_WELL_SEEN = 5, 10_000
 """Beyond the commonest, values with so many rows are kept too, up to so many in all."""
+_NEIGHBOURS = 5
+"""An array's columns are copied out so many at a time, since they lie side by side in memory."""
 
 
 def encode(
@@ -75,8 +78,12 @@ def encode(
     codes: Ints = np.empty((len(frame.names), len(y_codes)), np.uint16)
     too_wide: dict[int, Ints] = {}
 
-    def encode_column(position: int) -> Levels:
-        name, column = frame.names[position], frame.column(position).take(kept)
+    def encode_columns(positions: range) -> list[Levels]:
+        columns = contiguous([frame.column(position).take(kept) for position in positions])
+        return list(map(encode_column, positions, columns))
+
+    def encode_column(position: int, column: Column) -> Levels:
+        name = frame.names[position]
         if name == exposed:
             codes[position] = 0
             return exposure_levels(name)
@@ -96,8 +103,9 @@ def encode(
         fill_codes(column, levels, too_wide.get(position, codes[position]))
         return levels
 
-    cells = frame.height * len(frame.names)
-    levels = tuple(in_parallel(encode_column, range(len(frame.names)), cells))
+    everyone, at_once = range(len(frame.names)), _NEIGHBOURS if frame.is_array else 1
+    parts = [everyone[start : start + at_once] for start in everyone[::at_once]]
+    levels = tuple(chain(*in_parallel(encode_columns, parts, frame.height * len(everyone))))
     if too_wide:
         narrow, codes = codes, empty_codes(levels, len(y_codes))
         for position in range(len(levels)):

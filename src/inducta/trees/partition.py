@@ -105,35 +105,52 @@ def _divide(
     cases: _Cases, node: Any, route: Ints, start: int, end: int, partition: NodeRows, spare: Ints
 ) -> None:
     """A stable counting sort of a node's rows by branch, with those that stop last."""
-    children = slice(node["first_child"], node["first_child"] + node["n_children"])
-    spans = partition.spans[children]
-    weights, copies = partition.weights[children], partition.copies[children]
+    first = node["first_child"]
+    spans = partition.spans[first : first + node["n_children"]]
     for branch in range(len(spans)):
         spans[branch, 1] = 0
-        for c in range(weights.shape[1]):
-            weights[branch, c] = copies[branch, c] = 0.0
     column, blank = cases.codes[node["attribute"]], cases.sizes[node["attribute"]]
     rows, unsorted, branches = partition.rows[start:end], spare[0], spare[1]
-    boundary = node["boundary"]
-    for at in range(len(rows)):
-        row = unsorted[at] = rows[at]
+    boundary, n_first, n_others = node["boundary"], unsigned(0), unsigned(0)
+    for row in rows:  # the first branch's close up in place, with no jump to mispredict
         code = column[row]
         key = code if boundary < 0 else int(code > boundary) + int(code == blank)
-        if route[unsigned(key)] == STOP:
-            branches[at] = len(spans)
-            continue
-        taken = branches[at] = unsigned(route[unsigned(key)])
-        spans[taken, 1] += 1
-        weights[taken, cases.y[row]] += 1.0 if cases.are_all_ones else cases.weights[row]
-        copies[taken, cases.y[row]] += 1 if cases.are_all_ones else cases.copies[row]
+        way = route[unsigned(key)]
+        rows[n_first] = unsorted[n_others] = row
+        branches[n_others] = len(spans) if way == STOP else way
+        n_first += unsigned(way == 0)
+        n_others += unsigned(way != 0)
+    spans[0, 1] = n_first
+    for taken in branches[:n_others]:
+        if taken < len(spans):
+            spans[taken, 1] += 1
     for branch in range(len(spans)):
         size = spans[branch, 1]
-        spans[branch, 0] = spans[branch, 1] = start
+        spans[branch, 0], spans[branch, 1] = start, start if branch else start + size
         start += size
-    for at in range(len(rows)):
+    for at in range(n_others):
         if branches[at] == len(spans):
             partition.rows[start] = unsorted[at]
             start += 1
         else:
             partition.rows[unsigned(spans[branches[at], 1])] = unsorted[at]
             spans[branches[at], 1] += 1
+    for branch in range(len(spans)):
+        own = partition.rows[spans[branch, 0] : spans[branch, 1]]
+        _sum_by_class(cases, own, partition.weights[first + branch], partition.copies[first + branch])
+
+
+@inner
+def _sum_by_class(cases: _Cases, rows: Ints, weights: Floats, copies: Floats) -> None:
+    for c in range(len(weights)):
+        weights[c] = copies[c] = 0.0
+    if cases.are_all_ones and len(weights) == 2:
+        n_second = 0
+        for row in rows:
+            n_second += cases.y[row]
+        weights[0] = copies[0] = len(rows) - n_second
+        weights[1] = copies[1] = n_second
+        return
+    for row in rows:
+        weights[cases.y[row]] += 1.0 if cases.are_all_ones else cases.weights[row]
+        copies[cases.y[row]] += 1 if cases.are_all_ones else cases.copies[row]
