@@ -20,7 +20,10 @@ class Itemsets(NamedTuple):
     """For each item, where the set without it is among the sets one smaller."""
     counts: Floats
     is_free: Bools
-    """Whether each item narrows the rows down. Any other set makes only redundant premises."""
+    """Whether each item narrows the rows down. Any other set makes only redundant premises.
+
+    Where those are wanted too, every set counts as free.
+    """
 
 
 def singletons(baskets: Baskets) -> Itemsets:
@@ -50,7 +53,7 @@ def next_level(
             subsets = _candidates(level, keys, len(counter.bits), batch, n_later_siblings[batch])
             if only_free:
                 subsets = subsets[level.is_free[subsets].any(axis=1)]
-            found = _frequent(level, subsets, counter)
+            found = _frequent(level, subsets, counter, only_free)
             if among is concludes:
                 is_premise[found.subsets[:, 0]] = ~concludes[found.subsets[:, 0]]
             yield found, int(batch[-1]) / len(keys)
@@ -73,12 +76,14 @@ def _candidates(level: Itemsets, keys: Ints, n_items: int, parents: Ints, sizes:
     return subsets.compress(are_frequent, axis=0)
 
 
-def _frequent(level: Itemsets, subsets: Ints, counter: SupportCounter) -> Itemsets:
+def _frequent(level: Itemsets, subsets: Ints, counter: SupportCounter, only_free: bool) -> Itemsets:
     parents = subsets[:, -1].copy()
     added = level.items[subsets[:, -2], -1]
     counts = counter.extended(level.items, parents, added)
     kept = np.flatnonzero(counts >= counter.baskets.min_count)
     subsets, counts = subsets.take(kept, axis=0), counts[kept]
     items = np.column_stack([level.items.take(parents[kept], axis=0), added[kept]])
+    if not only_free:
+        return Itemsets(items, subsets, counts, np.ones(len(counts), dtype=bool))
     fewest = level.counts.take(subsets.T).min(axis=0)  # a short last axis is slow to reduce
     return Itemsets(items, subsets, counts, fewest > counts)

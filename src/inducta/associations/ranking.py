@@ -33,11 +33,13 @@ class Rules(NamedTuple):
         if name == "confidence":
             return self.counts / self.premise_counts
         unit = 2.0 ** np.frexp(total)[1]  # keeps the products of tiny weights from vanishing
-        seen = (self.counts / unit) * (total / unit)
-        by_chance = (self.premise_counts / unit) * (self.conclusion_counts / unit)
+        seen = self.counts * (total / unit)
+        by_chance = self.conclusion_counts / unit
+        by_chance *= self.premise_counts
         if name == "lift":
-            return seen / by_chance
-        return (seen - by_chance) / (total / unit) ** 2
+            return np.divide(seen, by_chance, out=seen)
+        seen -= by_chance
+        return np.divide(seen, total / unit * total, out=seen)
 
 
 NO_RULES = Rules(*np.empty((2, 0), np.int32), *np.empty((3, 0)))

@@ -9,7 +9,7 @@ from typing import TypeVar
 
 from inducta.compute.kernels import prepare_to_repeat
 from inducta.compute.processes import in_processes, may_fork
-from inducta.compute.threads import CELLS_WORTH_THREADS, count_threads, using_threads
+from inducta.compute.threads import CELLS_WORTH_THREADS, count_threads, one_blas_thread, using_threads
 from inducta.core.trace import Trace
 
 Job = TypeVar("Job")
@@ -37,7 +37,7 @@ def side_by_side(
     else:
         found = _on_threads(work, jobs, n_jobs)
     results = []
-    with closing(found):
+    with one_blas_thread(), closing(found):
         for result in found:
             results.append(result)
             trace.progress(len(results) / len(jobs))

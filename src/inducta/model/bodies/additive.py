@@ -279,4 +279,4 @@ class Factors(Terms):
 def as_votes(weights: Sequence[float]) -> tuple[float, ...]:
     """Class weights with few enough decimals to print in full and to add up exactly."""
     places = max(0, min(4, VOTE_DIGITS - len(str(int(max(weights))))))
-    return tuple(round(float(weight), places) for weight in weights)
+    return tuple([round(float(weight), places) if weight else 0.0 for weight in weights])
