@@ -72,7 +72,7 @@ def awkwardness(sample: SearchSample, selector: Selector) -> tuple[float, ...]:
     """What makes a selector harder to read than its opposite. The last is the weight it covers."""
     condition = sample.condition(selector)
     mentions_blanks = condition.or_missing and (condition.is_range or bool(condition.values))
-    covered = significant(sample.weights[sample.passing(selector)].sum())
+    covered = significant(sample.weights @ sample.passing(selector))
     return mentions_blanks, condition.negated, len(condition.values), covered
 
 
@@ -108,7 +108,7 @@ def _threshold(
     """
     is_above = selector.side == ABOVE
     levels, codes = sample.table.levels[selector.attribute], sample.codes[selector.attribute]
-    present = np.flatnonzero(np.bincount(codes, among)[: levels.size])
+    present = np.flatnonzero(np.bincount(codes.compress(among))[: levels.size])
     bins = sample.bin_of_level[selector.attribute][present]
     edge = int(np.count_nonzero(selector.mask[bins] != is_above))  # the values below the cut
     if not 0 < edge < len(present):

@@ -28,6 +28,14 @@ class Candidate(NamedTuple):
     premise: Premise
 
 
+class _Counted(NamedTuple):
+    """The kept rows that a premise covers."""
+
+    cover: Bools
+    n_rows: int
+    histograms: Histograms
+
+
 class PremiseSearch:
     """Rates premises by the gain of a Newton step, which histograms give cheaply."""
 
@@ -53,7 +61,7 @@ class PremiseSearch:
             ridge=self._step.ridge,
         )
         self._cells = int(np.count_nonzero(self._kept)) * sample.table.n_attributes
-        self._histograms: dict[Premise, Histograms] = {}
+        self._counted: dict[Premise, _Counted] = {}
 
     def run(self, seeds: list[Premise], width: int, depth: int, max_length: int) -> list[Premise]:
         """The seeds and all that was in the beam while they grew by `depth`, the best first."""
@@ -127,14 +135,22 @@ class PremiseSearch:
 
     def histograms(self, premise: Premise) -> Histograms:
         """Count the covered rows, or take from a parent's those that it lost, if they are fewer."""
-        sample, known = self.sample, self._histograms
-        if premise not in known:
-            cover, base = sample.cover(premise) & self._kept, None
-            parent = next((p for p in shortenings(premise) if p in known), None)
-            if parent is not None and len(cover) > ALL_ROWS_UP_TO:
-                lost = (sample.cover(parent) & self._kept) ^ cover
-                if np.count_nonzero(lost) < np.count_nonzero(cover):
-                    cover, base = lost, known[parent]
-            counted = self._rows.histograms(cover.nonzero()[0].astype(np.uint32), self._of_rows)
-            known[premise] = counted if base is None else base.without(counted)
-        return known[premise]
+        if premise not in self._counted:
+            self._counted[premise] = self._count(premise)
+        return self._counted[premise].histograms
+
+    def _count(self, premise: Premise) -> _Counted:
+        for selector, shorter in zip(premise, shortenings(premise), strict=True):
+            if parent := self._counted.get(shorter):
+                cover = parent.cover & self.sample.passing(selector)
+                break
+        else:
+            parent, cover = None, self.sample.cover(premise) & self._kept
+        n_rows = int(np.count_nonzero(cover))
+        if parent and len(cover) > ALL_ROWS_UP_TO and parent.n_rows < 2 * n_rows:
+            lost = self._histograms_of(parent.cover ^ cover)
+            return _Counted(cover, n_rows, parent.histograms.without(lost))
+        return _Counted(cover, n_rows, self._histograms_of(cover))
+
+    def _histograms_of(self, cover: Bools) -> Histograms:
+        return self._rows.histograms(cover.nonzero()[0].astype(np.uint32), self._of_rows)
