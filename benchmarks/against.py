@@ -43,6 +43,10 @@ def jobs(data: Path, scratch: Path) -> Iterator[tuple[str, Job]]:
     suite = [(each.X, each.y) for each in datasets(data / "suite")]
     for method, learner in LEARNERS.items():
         yield f"{method}, suite", Job(*learner, suite)
+    for folder in ("small", "regression"):
+        amounts = [(each.X, each.y.cast(float)) for each in datasets(data / folder)]
+        yield f"cart, {folder}", Job("CARTRegressor", {}, amounts)
+        yield f"scorecard, {folder}", Job("ScorecardRegressor", {}, amounts)
     for name in ("letter", "shuttle", "adult"):
         rows = [dataset(data / "large", name).usual_split()[:2]]
         for method in ("cart of depth 8", "unpruned cart", "cart", "cn2"):

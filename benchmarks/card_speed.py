@@ -18,7 +18,7 @@ from sklearn.ensemble import HistGradientBoostingClassifier
 from sklearn.metrics import roc_auc_score
 from threadpoolctl import threadpool_limits
 
-from benchmarks.common import accuracy, dataset, datasets, seconds, show
+from benchmarks.common import accuracy, dataset, datasets, planted, seconds, show
 from benchmarks.scorecard import run_parts
 from inducta import ScorecardClassifier
 
@@ -55,9 +55,14 @@ def classic(root: Path) -> None:
     show("Classic cards on risk/, beside FastRiskScore", header, rows)
 
 
-def in_turns(ours, theirs, X, y, X_test, y_test, repeats: int) -> list[float]:
+def as_pandas(split) -> list:
+    X, y, X_test, y_test = split
     X, X_test = (each.cast({pl.String: pl.Categorical}).to_pandas() for each in (X, X_test))
-    fits = [partial(each.fit, X, y.to_numpy()) for each in (ours, theirs)]
+    return [X, y.to_numpy(), X_test, y_test]
+
+
+def in_turns(ours, theirs, X, y, X_test, y_test, repeats: int) -> list[float]:
+    fits = [partial(each.fit, X, y) for each in (ours, theirs)]
     with threadpool_limits(1):
         fits[0]()  # loads the kernels
         spent = np.min([list(map(cpu_seconds, fits)) for _ in range(repeats)], axis=0).tolist()
@@ -69,16 +74,22 @@ BOOSTING = ["seconds", "accuracy", "their seconds", "their accuracy", "times as 
 
 
 def adult(root: Path) -> None:
-    split = dataset(root / "large", "adult").usual_split()
+    split = as_pandas(dataset(root / "large", "adult").usual_split())
     pair = ScorecardClassifier(n_jobs=1), HistGradientBoostingClassifier(random_state=0)
     show("adult, beside HistGradientBoosting", BOOSTING, [in_turns(*pair, *split, repeats=5)])
 
 
 def connect_4(root: Path) -> None:
-    split = next(dataset(root / "big", "connect-4").splits())
+    split = as_pandas(next(dataset(root / "big", "connect-4").splits()))
     pair = ScorecardClassifier(n_jobs=1), LGBMClassifier(n_estimators=400, n_jobs=1, verbose=-1)
     show("connect-4, beside 400 rounds of LightGBM", BOOSTING, [in_turns(*pair, *split, repeats=2)])
 
 
+def million(root: Path) -> None:
+    split = *planted(1_000_000), *planted(100_000, seed=1)
+    pair = ScorecardClassifier(n_jobs=1), HistGradientBoostingClassifier(random_state=0)
+    show("1,000,000 x 20, beside the same", BOOSTING, [in_turns(*pair, *split, repeats=2)])
+
+
 if __name__ == "__main__":
-    run_parts(__doc__, classic, adult, connect_4)
+    run_parts(__doc__, classic, adult, million, connect_4)

@@ -16,7 +16,7 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 from sklearn import datasets as bundled
-from sklearn.ensemble import HistGradientBoostingClassifier, RandomForestClassifier
+from sklearn.ensemble import RandomForestClassifier
 from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import StratifiedKFold
 
@@ -28,8 +28,6 @@ from benchmarks.common import (
     datasets,
     geometric_mean,
     one_hot,
-    planted,
-    seconds,
     show,
 )
 from inducta import ScorecardClassifier
@@ -238,26 +236,6 @@ def costs(root: Path) -> None:
     show("credit-g: a missed bad loan costs 5, a refused good one 1", header, rows)
 
 
-def timed(classifier, X, y, X_test, y_test, repeats: int = 3) -> list[float]:
-    return [seconds(lambda: classifier.fit(X, y), repeats), accuracy(classifier, X_test, y_test)]
-
-
-def boosting(root: Path) -> None:
-    adult = dataset(root / "large", "adult")
-    adult = adult._replace(X=adult.X.cast({pl.String: pl.Categorical}))
-    splits = {
-        "adult": adult.usual_split(),
-        "1,000,000 x 20": (*planted(1_000_000), *planted(100_000, seed=1)),
-    }
-    rows = []
-    for name, split in splits.items():
-        ours = timed(ScorecardClassifier(), *split)
-        theirs = timed(HistGradientBoostingClassifier(random_state=0), *split, repeats=2)
-        rows.append([name, *ours, *theirs, theirs[0] / ours[0]])
-    header = ["table", "seconds", "accuracy", "boosting seconds", "accuracy", "times as fast"]
-    show("Beside HistGradientBoostingClassifier", header, rows)
-
-
 def run_parts(description: str, *known: Callable[[Path], None]) -> None:
     """Run the parts that the command line names, or all of them."""
     parts = {part.__name__: part for part in known}
@@ -282,5 +260,4 @@ if __name__ == "__main__":
         others,
         usual_splits,
         costs,
-        boosting,
     )

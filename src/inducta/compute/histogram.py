@@ -142,7 +142,9 @@ class HistogramBuilder:
         own = self._workspace
         if getattr(own, "n_statistics", 0) == n_statistics:
             return own.shaped, own.seen
-        cells = max(min(_CELLS_AT_ONCE // n_statistics, self.all_levels), self.widest) * n_statistics
+        cells = (
+            max(min(_CELLS_AT_ONCE // n_statistics, self.all_levels), self.widest) * n_statistics
+        )
         if len(getattr(own, "dense", ())) < cells:
             own.dense = np.zeros(cells)
             own.seen = np.zeros(self.widest // 64 + 1, np.uint64)

@@ -9,7 +9,12 @@ from typing import TypeVar
 
 from inducta.compute.kernels import prepare_to_repeat
 from inducta.compute.processes import in_processes, may_fork
-from inducta.compute.threads import CELLS_WORTH_THREADS, count_threads, one_blas_thread, using_threads
+from inducta.compute.threads import (
+    CELLS_WORTH_THREADS,
+    count_threads,
+    one_blas_thread,
+    using_threads,
+)
 from inducta.core.trace import Trace
 
 Job = TypeVar("Job")

@@ -75,7 +75,9 @@ class Margin:
     def propose(self, rule: DraftRule, shift: float = 0.0) -> Proposal:
         """The rule at its best, found from its present score and this shift."""
         guess = np.array([shift, rule.score])
-        fit = minimise(partial(self._objective, rule.cover), guess, (), _CLOSELY, polish=True)
+        # In a small table, whose working may be checked by hand, a slight gain is a long step.
+        tolerance = _CLOSELY * min(len(self.p) / ALL_ROWS_UP_TO, 1.0)
+        fit = minimise(partial(self._objective, rule.cover), guess, (), tolerance, polish=True)
         shift, score = fit.amounts.tolist()
         return Proposal(replace(rule, score=score), shift, -fit.value)
 

@@ -137,7 +137,9 @@ def _divide(
             spans[branches[at], 1] += 1
     for branch in range(len(spans)):
         own = partition.rows[spans[branch, 0] : spans[branch, 1]]
-        _sum_by_class(cases, own, partition.weights[first + branch], partition.copies[first + branch])
+        _sum_by_class(
+            cases, own, partition.weights[first + branch], partition.copies[first + branch]
+        )
 
 
 @inner
