@@ -72,7 +72,7 @@ def awkwardness(sample: SearchSample, selector: Selector) -> tuple[float, ...]:
     """What makes a selector harder to read than its opposite. The last is the weight it covers."""
     condition = sample.condition(selector)
     mentions_blanks = condition.or_missing and (condition.is_range or bool(condition.values))
-    covered = significant(sample.weights @ sample.passing(selector))
+    covered = significant(float(sample.weights @ sample.passing(selector)))
     return mentions_blanks, condition.negated, len(condition.values), covered
 
 

@@ -32,7 +32,7 @@ from inducta.table.special_codes import CodesApart
 BEAM_WIDTH, FINALISTS = 4, 2
 REVISIONS_TO_FIT = 3
 """How often a settled draft is revised if its size is limited. For another, once does as well."""
-REFIT_AT, REVISE_AT = 1.2, 3
+REFIT_AT, REVISE_AT, REVISE_LIMITED_AT = 1.2, 3, 1.5
 """A growing draft is refitted, and revised, when it is so many times as large as it last was."""
 MAX_RULES = 500
 
@@ -150,6 +150,7 @@ class CardLearner:
         revisions_left = (
             1 if self.options.max_rules is None or self._is_redrawn else REVISIONS_TO_FIT
         )
+        growth = REVISE_AT if self.options.max_rules is None else REVISE_LIMITED_AT
         for _ in range(2 * limit + 20):
             self.prices = prices_for(self.draft, self.options.price)
             wanting = [target for target in wanting if self._add(target)]
@@ -158,7 +159,7 @@ class CardLearner:
             self._refit(limit)
             size = len(self.draft.rules)
             is_settled = size == limit or self._premises() == before
-            if is_settled or size >= REVISE_AT * revised_at:
+            if is_settled or size >= growth * revised_at:
                 self._revise_all(limit)
                 wanting, revised_at = self.classes, max(size, 2)
             if is_settled:
