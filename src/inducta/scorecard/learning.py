@@ -5,6 +5,7 @@ It lowers one sum throughout: the log loss, a penalty on large scores, and the r
 
 import math
 from itertools import filterfalse, islice, takewhile
+from typing import NamedTuple
 
 import numpy as np
 
@@ -18,6 +19,7 @@ from inducta.scorecard.conditions import terms_of_draft
 from inducta.scorecard.constraints import constraints_for, refuse_for_many_classes
 from inducta.scorecard.draft import Draft
 from inducta.scorecard.finishing import ScoredRule, finish
+from inducta.scorecard.gains import ALL_ROWS_UP_TO
 from inducta.scorecard.given import given_rules, has_one_score
 from inducta.scorecard.margin import DraftRule, Margin, Proposal
 from inducta.scorecard.options import LOWEST_PRICE, Scorecard
@@ -29,12 +31,22 @@ from inducta.scorecard.two_classes import card_from
 from inducta.table import Table
 from inducta.table.special_codes import CodesApart
 
-BEAM_WIDTH, FINALISTS = 4, 2
+BEAM_WIDTH = 4
 REVISIONS_TO_FIT = 3
 """How often a settled draft is revised if its size is limited. For another, once does as well."""
-REFIT_AT, REVISE_AT, REVISE_LIMITED_AT = 1.2, 3, 1.5
-"""A growing draft is refitted, and revised, when it is so many times as large as it last was."""
 MAX_RULES = 500
+
+
+class Pace(NamedTuple):
+    finalists: int
+    """How many of a search's best rules get an exact trial."""
+    refit_at: float
+    """A growing draft is refitted when it is so many times as large as at its last refit."""
+    revise_at: float
+
+
+THOROUGH, QUICK = Pace(3, 1.0, 1.5), Pace(2, 1.2, 3.0)
+"""With many rows and no limit on the rules, the quick pace loses nothing."""
 
 
 @one_blas_thread()
@@ -90,6 +102,8 @@ class CardLearner:
     def __init__(self, draft: Draft, options: Scorecard, trace: Trace) -> None:
         self.draft, self.options, self.trace = draft, options, trace
         self.prices = prices_for(draft, options.price)
+        is_large = len(draft.sample.rows) > ALL_ROWS_UP_TO
+        self.pace = QUICK if is_large and options.max_rules is None else THOROUGH
         self.classes = list(range(draft.n_classes))
         if draft.n_classes == 2:
             self.classes = [1]  # points for one are points against the other
@@ -150,16 +164,15 @@ class CardLearner:
         revisions_left = (
             1 if self.options.max_rules is None or self._is_redrawn else REVISIONS_TO_FIT
         )
-        growth = REVISE_AT if self.options.max_rules is None else REVISE_LIMITED_AT
         for _ in range(2 * limit + 20):
             self.prices = prices_for(self.draft, self.options.price)
             wanting = [target for target in wanting if self._add(target)]
-            if wanting and len(self.draft.rules) < min(REFIT_AT * len(before), limit):
+            if wanting and len(self.draft.rules) < min(self.pace.refit_at * len(before), limit):
                 continue
             self._refit(limit)
             size = len(self.draft.rules)
             is_settled = size == limit or self._premises() == before
-            if is_settled or size >= growth * revised_at:
+            if is_settled or size >= self.pace.revise_at * revised_at:
                 self._revise_all(limit)
                 wanting, revised_at = self.classes, max(size, 2)
             if is_settled:
@@ -181,7 +194,9 @@ class CardLearner:
         sample, margin, length = self.draft.sample, self.draft.margin(target), self._max_length
         found = self._search(margin, per_price=True).run([()], BEAM_WIDTH, length, length)
         rules = (DraftRule(premise, target, sample.cover(premise)) for premise in found)
-        return list(map(margin.propose, islice(filterfalse(self.draft.has, rules), FINALISTS)))
+        return list(
+            map(margin.propose, islice(filterfalse(self.draft.has, rules), self.pace.finalists))
+        )
 
     def _add(self, target: int) -> bool:
         first, price = self._first_proposals.pop(target, None), self.prices.of
@@ -211,7 +226,8 @@ class CardLearner:
         margin, shift = draft.margin(old.target).without(old)
         search = self._search(margin, per_price=False)
         seeds = [old.premise, *shortenings(old.premise)]
-        found = search.run(seeds, FINALISTS, 1, self._max_length)[:FINALISTS]
+        finalists = self.pace.finalists
+        found = search.run(seeds, finalists, 1, self._max_length)[:finalists]
         if ahead := list(takewhile(old.premise.__ne__, found)):
             proposals = [margin.propose(old, -shift)]
             proposals += [
