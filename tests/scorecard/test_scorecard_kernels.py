@@ -24,9 +24,9 @@ from tests.support import quick_for, random_table
 USUAL = Penalty(RIDGE)
 
 
-def random_problem(seed, n_classes, n_rules=20, height=300):
+def random_problem(seed, n_classes, n_rules=20, height=300, shares=0.4):
     rng = np.random.default_rng(seed)
-    covers = rng.random((n_rules, height)) < 0.4
+    covers = rng.random((n_rules, height)) < shares
     targets = rng.integers(0, n_classes, n_rules).tolist()
     truth = totals_of(rng.normal(size=n_classes + n_rules), covers, targets)
     y = (truth + rng.gumbel(size=truth.shape)).argmax(axis=1).astype(np.uint16)
@@ -49,8 +49,13 @@ def plain_loss(scores, covers, targets, patterns):
 
 
 @pytest.mark.parametrize("n_classes", [2, 5])
-def test_the_loss_and_its_derivatives_equal_the_dense_formulas(n_classes):
-    covers, targets, loss, fit = random_problem(0, n_classes)
+@pytest.mark.parametrize(
+    "shape",
+    # Among many patterns, the common rules are counted as their opposites.
+    [{}, {"height": 7_000, "shares": np.linspace(0.1, 0.9, 20)[:, None]}],
+)
+def test_the_loss_and_its_derivatives_equal_the_dense_formulas(n_classes, shape):
+    covers, targets, loss, fit = random_problem(0, n_classes, **shape)
     scores = np.random.default_rng(1).normal(size=len(fit.amounts)) / 4
     _, y, weights = loss.patterns
     p = softmax(totals_of(scores, covers, targets), axis=1)
