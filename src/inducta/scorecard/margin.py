@@ -12,7 +12,7 @@ from inducta.core.tolerances import SUM_ERROR
 from inducta.model import Condition
 from inducta.scorecard.gains import ALL_ROWS_UP_TO, GRADIENT, HESSIAN, Derivatives, NewtonStep
 from inducta.scorecard.penalty import Penalty
-from inducta.scorecard.quadratic import Expansion, minimise
+from inducta.scorecard.quadratic import TOLERANCE, Expansion, minimise
 from inducta.scorecard.sample import Premise
 
 THINNING = 0.15
@@ -75,8 +75,8 @@ class Margin:
     def propose(self, rule: DraftRule, shift: float = 0.0) -> Proposal:
         """The rule at its best, found from its present score and this shift."""
         guess = np.array([shift, rule.score])
-        # In a small table, whose working may be checked by hand, a slight gain is a long step.
-        tolerance = _CLOSELY * min(len(self.p) / ALL_ROWS_UP_TO, 1.0)
+        # A small table's passes are cheap, and its working may be checked by hand.
+        tolerance = _CLOSELY if len(self.p) > ALL_ROWS_UP_TO else TOLERANCE
         fit = minimise(partial(self._objective, rule.cover), guess, (), tolerance, polish=True)
         shift, score = fit.amounts.tolist()
         return Proposal(replace(rule, score=score), shift, -fit.value)

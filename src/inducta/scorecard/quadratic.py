@@ -12,6 +12,7 @@ import numpy as np
 
 from inducta.core.arrays import Floats, Ints
 
+TOLERANCE = 0.0025  # nats
 _MAX_STEPS, _LONGEST_STEP = 100, 4.0
 _MANY_NATS = 170
 """Past a loss of about this much, the tolerance grows with it."""
@@ -136,7 +137,7 @@ def minimise(
     objective: Objective,
     guess: Floats,
     held: Sequence[int] = (),
-    tolerance: float = 0.0025,
+    tolerance: float = TOLERANCE,
     polish: bool = False,
 ) -> Quadratic:
     """Newton's method, until a step would gain less than the tolerance. `held` amounts stay put.
