@@ -49,15 +49,19 @@ def numbers_held_as_text(frame: Frame, table: Table, categorical: Any) -> Iterat
         if level.is_ordered or at in declared:
             continue
         # Looking at the values first spares a second reading of every ordinary column of text.
-        are_numbers = [_may_be_number(value) for value in attribute.values]
-        are_codes = all(are_numbers) and len(are_numbers) <= _FEW_VALUES
-        if attribute.has_rare_values or (any(are_numbers) and not are_codes):
+        if attribute.has_rare_values or _may_be_measured(attribute.values):
             column = frame.column(at)
             if not column.is_declared and (finding := _finding(column)):
                 yield (
                     f"Column {attribute.name!r} is text, so each value was taken for a category, "
                     f"but {finding}. Turn it into numbers, or name it in categorical."
                 )
+
+
+def _may_be_measured(values: Sequence[Any]) -> bool:
+    """Some are numbers, and they are not just a few codes."""
+    are_codes = len(values) <= _FEW_VALUES and all(map(_may_be_number, values))
+    return not are_codes and any(map(_may_be_number, values))
 
 
 def _finding(column: Column) -> str | None:

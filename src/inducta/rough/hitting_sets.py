@@ -5,13 +5,11 @@ Sets of attributes and sets of clauses are both Python integers, one bit for eac
 """
 
 from collections.abc import Callable, Iterator, Sequence
-from functools import lru_cache
 from typing import NamedTuple
 
 from inducta.compute.bitsets import mask_members
 
 CLAUSES_COMPARED = 12
-_members = lru_cache(2**14)(mask_members)  # the same few sets of attributes come up again and again
 
 
 class Node(NamedTuple):
@@ -59,7 +57,7 @@ class HittingSets:
     def _add(self, clause: int) -> bool:
         if clause:
             bit = 1 << len(self._clauses)
-            attributes = _members(clause)
+            attributes = mask_members(clause)
             self._clauses.append(clause)
             for attribute in attributes:
                 self._hits[attribute] |= bit
@@ -77,7 +75,7 @@ class HittingSets:
             return
         branches = self._shortest(uncovered, node.candidates)
         candidates = node.candidates ^ branches
-        for attribute in _members(branches):
+        for attribute in mask_members(branches):
             price = node.price + self.prices[attribute]
             if self.upper_bound is not None and price >= self.upper_bound:
                 continue

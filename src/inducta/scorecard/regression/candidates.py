@@ -92,10 +92,10 @@ class Candidates:
                 (), knots[row].scanned_at(int(places[row, 0]))._replace(counts_down=False)
             )
         profits = gains - [math.inf, *map(self.prices.of, premises[1:])]
+        row_of = {at: row for row, at in enumerate(draft.knots)}
         for column, premise in enumerate(premises):
-            profits[
-                np.isin(list(draft.knots), [each.attribute for each in premise]), column
-            ] = -math.inf
+            tested = [row_of[each.attribute] for each in premise if each.attribute in row_of]
+            profits[tested, column] = -math.inf
         for at in np.argsort(-profits, axis=None, kind="stable")[:CONDITIONAL_SLOPES].tolist():
             row, column = divmod(at, len(premises))
             if profits[row, column] > -math.inf:

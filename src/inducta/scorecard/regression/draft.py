@@ -188,7 +188,7 @@ class Draft:
                     rises[term.slope] = self.rise(term.slope)
                 np.multiply(self.sample.cover(term.premise), rises[term.slope], out=column)
             else:
-                column[:] = self.rise(term.slope) if term.slope else self.column(term)
+                column[:] = self.column(term)
         return columns
 
     def rise(self, slope: Slope) -> Floats:

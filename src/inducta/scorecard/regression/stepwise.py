@@ -197,13 +197,14 @@ class Stepwise:
         """
         too_few = min(self._evidence.fewest_rows - 1, len(own) - 1)
         squares = own**2
-        if too_few * squares.max() < _NEARLY_ALL * squares.sum():
+        nearly_all = _NEARLY_ALL * squares.sum()
+        if too_few * squares.max() < nearly_all:
             return False
         each = squares / np.maximum(self._evidence.draws, 1)
         rows = np.argpartition(-each, too_few)[:too_few]
         rows = rows[np.argsort(-each[rows])]
         rows = rows[self._evidence.draws[rows].cumsum() <= too_few]
-        return bool(squares[rows].sum() >= _NEARLY_ALL * squares.sum())
+        return bool(squares[rows].sum() >= nearly_all)
 
     def _noise_ratio(self, own: Floats, errors: Floats) -> float:
         """The variance of a column's amount by its own rows' errors, over that by all rows'.
